@@ -13,7 +13,7 @@ def with_polars(polars: Any, source: str, target: str) -> None:
         "nickname": polars.String,
         "age": polars.UInt16,
         "email": polars.String,
-        "salary_range": polars.Float64,
+        "salary_range": polars.Decimal(12, 2),
     }
     frame = polars.scan_csv(source, has_header=False, schema=schema)
     frame.sink_csv(target, separator=";", include_header=False)
