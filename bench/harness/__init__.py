@@ -1,0 +1,1 @@
+"""Times the `jobs` program beside its peers. Start it with `bench/run`."""

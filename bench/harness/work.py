@@ -1,0 +1,115 @@
+"""The tasks that cases hand to programs."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import TypeVar
+
+from . import digests, inputs
+from .databases import Database, Postgres, Sqlite
+from .inputs import Layout, generate
+from .model import Work
+from .programs import JOBS
+from .system import OUTPUT, SCRATCH, STDOUT
+
+CONVERTED = OUTPUT / "delimitedFile.txt"
+EXPORTED = OUTPUT / "clients.csv"
+INTO_OUTPUT = f"output_dir={OUTPUT}"
+ACCEPTABLE = "try_cast(age as int) <= 200"
+
+Loadable = type[Sqlite] | type[Postgres]
+D = TypeVar("D", bound=Database)
+
+
+def fresh(database: D) -> D:
+    database.recreate()
+    JOBS.set_up(database)
+    return database
+
+
+@cache
+def history() -> Database:
+    """The repository of jobs that touch only files."""
+    return fresh(Sqlite("history"))
+
+
+@cache
+def filled(kind: Loadable, rows: int, **tables: Layout) -> Database:
+    database = fresh(kind(f"{'_'.join(tables)}_{rows}"))
+    for table, layout in tables.items():
+        database.sql(f"delete from {table}")
+        database.load(table, generate(layout, rows))
+    return database
+
+
+def emptying(database: Database, table: str) -> Callable[[], object]:
+    verb = "delete from" if isinstance(database, Sqlite) else "truncate"
+    return lambda: database.sql(f"{verb} {table}")
+
+
+def hello() -> Work:
+    return Work(["helloWorld"], 1, history(), STDOUT.read_text, "Hello, World!\n")
+
+
+@cache
+def convert(rows: int, layout: Layout) -> Work:
+    file = generate(layout, rows)
+    job = ["delimitedFileJob", f"input={file}", INTO_OUTPUT]
+    expected = digests.clients(file, ",", where=ACCEPTABLE)
+    return Work(job, rows, history(), lambda: digests.clients(CONVERTED, ";"), expected)
+
+
+def copy_fixed(rows: int) -> Work:
+    file = generate(inputs.fixed, rows)
+    job = ["fixedLengthJob", f"input={file}", INTO_OUTPUT]
+    written, expected = OUTPUT / "fixedLength.txt", digests.exact(file.read_bytes())
+    return Work(job, rows, history(), lambda: digests.exact(written.read_bytes()), expected)
+
+
+@cache
+def table_digest(rows: int, layout: Layout) -> str:
+    return digests.clients(generate(layout, rows), ",", table=True, header=True, where=ACCEPTABLE)
+
+
+def load(kind: type[Database], rows: int, layout: Layout = inputs.headed) -> Work:
+    database, expected = kind("imports"), table_digest(rows, layout)
+    job = ["importClientsJob", f"input={generate(layout, rows)}"]
+    return Work(job, rows, database, lambda: digests.imported(database), expected, lambda: fresh(database))
+
+
+def export(kind: Loadable, rows: int) -> Work:
+    return Work(
+        ["exportClientsJob", f"output={EXPORTED}"],
+        rows,
+        filled(kind, rows, client_import=inputs.headed),
+        lambda: digests.clients(EXPORTED, ",", table=True, header=True),
+        table_digest(rows, inputs.headed),
+    )
+
+
+def point_sheets(kind: Loadable, rows: int) -> Work:
+    database = filled(kind, rows, employee=inputs.employee, point_registry=inputs.point_registry)
+    job, reset = ["pointSheetJob", INTO_OUTPUT], emptying(database, "point_sheet")
+    return Work(job, rows, database, lambda: digests.point_sheets(database), None, reset)
+
+
+def bank_accounts(kind: Loadable, rows: int) -> Work:
+    database = filled(kind, rows, client=inputs.headed)
+    job, reset = ["bankAccountGenerateJob", INTO_OUTPUT], emptying(database, "bank_account")
+    return Work(job, rows, database, digests.lines, str(rows), reset)
+
+
+def counted(database: Database, rows: int, lines: int | None, *job: str) -> Work:
+    """A task with no peer, checked by the number of lines that it prints and writes."""
+    return Work(job, rows, database, digests.lines, None if lines is None else str(lines))
+
+
+def reading(job: str, layout: Layout, rows: int, lines: int | None) -> Work:
+    return counted(history(), rows, lines, job, f"input={generate(layout, rows)}")
+
+
+def reading_three_files(rows: int) -> Work:
+    each = max(1, rows // 3)
+    content = generate(inputs.mixed, each).read_bytes()
+    for part in range(3):
+        (SCRATCH / f"part-{part}.txt").write_bytes(content)
+    return counted(history(), 3 * each, 3 * each, "multipleFileJob", f"input={SCRATCH}/part-*.txt")
