@@ -1,0 +1,145 @@
+//! What `#[step]` and `#[job]` both do to a function.
+
+use proc_macro2::{Span, TokenStream};
+
+use syn::parse::{Parse, ParseStream};
+use syn::{Attribute, Expr, FnArg, Meta, PatType, ReturnType, Safety, Signature, Type, Visibility};
+
+use crate::emit::{constant, require};
+use crate::errors::Errors;
+use crate::options::{self, named};
+
+/// A function whose body stays unparsed, so that the editor keeps working while it is being written.
+pub(crate) struct Function {
+    pub attributes: Vec<Attribute>,
+    pub visibility: Visibility,
+    pub signature: Signature,
+    body: TokenStream,
+}
+
+impl Parse for Function {
+    fn parse(input: ParseStream) -> syn::Result<Self> {
+        Ok(Self {
+            attributes: input.call(Attribute::parse_outer)?,
+            visibility: input.parse()?,
+            signature: input.parse()?,
+            body: input.parse()?,
+        })
+    }
+}
+
+impl Function {
+    /// `noun` is the attribute's name, and `inert` its attributes on arguments.
+    pub fn expand(
+        noun: &str,
+        inert: &[&str],
+        item: TokenStream,
+        expand: impl FnOnce(&Self, &Errors) -> TokenStream,
+    ) -> TokenStream {
+        Errors::around(|errors| {
+            let Ok(mut function) = syn::parse2::<Self>(item.clone()) else {
+                errors.at(
+                    Span::call_site(),
+                    format_args!("`#[{noun}]` goes on a function"),
+                );
+                return item;
+            };
+            function.check_plain(noun, errors);
+            let generated = function
+                .signature
+                .receiver()
+                .is_none()
+                .then(|| expand(&function, errors));
+            for argument in &mut function.signature.inputs {
+                if let FnArg::Typed(argument) = argument {
+                    argument.attrs.retain(|attribute| {
+                        !inert.iter().any(|name| attribute.path().is_ident(name))
+                    });
+                }
+            }
+            let Self {
+                attributes,
+                visibility,
+                signature,
+                body,
+            } = function;
+            // The framework hands over items and parameters by value, whatever the body does with them.
+            quote::quote! {
+                #(#attributes)*
+                #[allow(clippy::needless_pass_by_value)]
+                #visibility #signature #body
+                #generated
+            }
+        })
+    }
+
+    fn check_plain(&self, noun: &str, errors: &Errors) {
+        if let Some(keyword) = &self.signature.asyncness {
+            errors.on(keyword, format_args!("a {noun} can't be `async`; remove it, and wait for a future with your runtime's `block_on`"));
+        }
+        if let Safety::Unsafe(keyword) = &self.signature.safety {
+            errors.on(
+                keyword,
+                format_args!("a {noun} can't be `unsafe`; use an `unsafe` block inside it"),
+            );
+        }
+        if let Some(receiver) = self.signature.receiver() {
+            errors.on(
+                receiver,
+                format_args!(
+                    "a {noun} can't take `self`; make it a free function, outside the `impl`"
+                ),
+            );
+        }
+    }
+
+    pub fn arguments(&self) -> impl Iterator<Item = &PatType> {
+        self.signature
+            .inputs
+            .iter()
+            .filter_map(|argument| match argument {
+                FnArg::Typed(argument) => Some(argument),
+                FnArg::Receiver(_) => None,
+            })
+    }
+
+    pub fn result(&self) -> Type {
+        match &self.signature.output {
+            ReturnType::Type(_, ty) => (**ty).clone(),
+            ReturnType::Default => syn::parse_quote_spanned!(self.signature.ident.span()=> ()),
+        }
+    }
+}
+
+/// The text of a doc comment, without the space that follows each `///`.
+pub(crate) fn doc_text(attributes: &[Attribute]) -> String {
+    let line = |attribute: &Attribute| match &attribute.meta {
+        Meta::NameValue(pair) => options::text(&pair.value).map(|text| text.value()),
+        _ => None,
+    };
+    let lines: Vec<_> = named(attributes, "doc").filter_map(line).collect();
+    let lines: Vec<_> = lines
+        .iter()
+        .map(|line| line.strip_prefix(' ').unwrap_or(line))
+        .collect();
+    lines.join("\n").trim().to_owned()
+}
+
+/// Refuses a literal 0 at once, and returns the same check for a constant.
+pub(crate) fn above_zero(count: &Expr, message: &str, errors: &Errors) -> TokenStream {
+    match options::integer::<u64>(count) {
+        Some(0) => errors.on(count, message),
+        Some(_) => {}
+        None => {
+            return constant(require(
+                syn::spanned::Spanned::span(count),
+                code!((#count) > 0),
+                message,
+            ));
+        }
+    }
+    TokenStream::new()
+}
+
+pub(crate) const START_LIMIT: &str =
+    "with `start_limit = 0` it could never start; write 1 or more, or remove the option";

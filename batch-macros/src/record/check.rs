@@ -1,0 +1,156 @@
+//! Mistakes in a record that its options alone, or its fields' types, give away.
+
+use proc_macro2::{Span, TokenStream};
+use syn::{Ident, LitStr};
+
+use super::parse::Record;
+use super::{Field, date_format};
+use crate::emit::{Checks, require};
+use crate::errors::{Errors, repeats};
+
+pub(super) fn check(record: &Record, errors: &Errors) -> Checks {
+    if record.mapped().next().is_none() {
+        errors.on(
+            record.name,
+            "a record needs at least one field that isn't skipped",
+        );
+    }
+    if let Some(delimiting) = &record.delimiting {
+        let separator = delimiting.separator.as_ref();
+        let quote = delimiting.quote.as_ref();
+        if let Some(culprit) = quote.or(separator)
+            && separator.map_or(b',', |separator| separator.value)
+                == quote.map_or(b'"', |quote| quote.value)
+        {
+            errors.at(
+                culprit.span,
+                "the separator and the quote are the same character; change one of them",
+            );
+        }
+        check_distinct(record, "header", |field| &field.header, errors);
+    }
+    if record.is_row {
+        check_distinct(record, "column", |field| &field.column, errors);
+    }
+    let mut checks = Checks::default();
+    for field in record.mapped() {
+        if record.positions.is_none() {
+            check_unpositioned(field, errors);
+        }
+        for (span, condition, message) in demands(field, errors) {
+            checks.about(&record.subject, &field.stored_type(), |ty| {
+                require(span, code!({ let spec = __rt::FieldSpec::new("", <#ty as __rt::Field>::KIND, <#ty as __rt::Field>::OPTIONAL); #condition }), &message)
+            });
+        }
+    }
+    checks
+}
+
+fn check_distinct<'a>(
+    record: &Record<'a>,
+    option: &str,
+    name: impl for<'f> Fn(&'f Field<'a>) -> &'f LitStr,
+    errors: &Errors,
+) {
+    let fields: Vec<_> = record.mapped().collect();
+    for (first, again) in repeats(&fields, |a, b| {
+        name(a).value().to_lowercase() == name(b).value().to_lowercase()
+    }) {
+        errors.on(name(again), format_args!(
+            "`{}` and `{}` both have the {option} `{}`; give one of them another with `#[field({option} = \"...\")]`",
+            first.name, again.name, name(first).value()
+        ));
+    }
+}
+
+fn check_unpositioned(field: &Field, errors: &Errors) {
+    let given = [
+        ("align", field.align.as_ref().map(|align| align.span)),
+        ("pad", field.pad.as_ref().map(|pad| pad.span)),
+    ];
+    for (option, span) in given {
+        if let Some(span) = span {
+            errors.at(span, format_args!("`{option}` places a value in its range, but this struct has no `#[fixed_length]`; add that layout or remove `{option}`"));
+        }
+    }
+}
+
+/// What the field's options demand of its type, as conditions on a `spec`.
+fn demands(field: &Field, errors: &Errors) -> Vec<(Span, TokenStream, String)> {
+    let name = &field.name;
+    let mut demands = Vec::new();
+    let mut demand = |span, condition, message| demands.push((span, condition, message));
+    if let Some(format) = &field.format {
+        demand(
+            format.span(),
+            code!(spec.kind.is_temporal()),
+            format!(
+                "`format` is for dates and times, and `{name}` is neither; remove it, or spell the value yourself with `#[field(with = module)]`"
+            ),
+        );
+        match date_format::kinds(&format.value()) {
+            Ok(kinds) => {
+                let kinds = kinds.iter().map(|kind| Ident::new(kind, Span::call_site()));
+                demand(
+                    format.span(),
+                    code!(
+                        !spec.kind.is_temporal()
+                            || ::core::matches!(spec.kind, #(__rt::Kind::#kinds)|*)
+                    ),
+                    format!(
+                        "this format asks for a part that the type of `{name}` doesn't have; {}",
+                        date_format::DIRECTIVES
+                    ),
+                );
+            }
+            Err(mistake) => errors.on(format, mistake),
+        }
+    }
+    if let Some(span) = field.decimal_comma {
+        demand(
+            span,
+            code!(spec.kind.is_number()),
+            format!(
+                "`decimal_comma` is for numbers, and `{name}` is not one; remove it, or make the field a `Decimal`"
+            ),
+        );
+    }
+    if let Some(implied) = &field.implied {
+        demand(
+            implied.span,
+            code!(::core::matches!(spec.kind, __rt::Kind::Decimal)),
+            format!("`implied` decimals need an exact number; make `{name}` a `Decimal`"),
+        );
+    }
+    if let Some(trim) = field.trim.as_ref().filter(|trim| !trim.value) {
+        demand(
+            trim.span,
+            code!(spec.kind.is_text()),
+            format!(
+                "only text can keep the spaces around it, and `{name}` is not text; remove `trim = false`"
+            ),
+        );
+    }
+    if let Some(nulls) = field.nulls.as_ref().filter(|_| field.default.is_none()) {
+        demand(
+            nulls.span,
+            code!(spec.optional),
+            format!(
+                "`null` names what stands for no value, but `{name}` must have one; make it an `Option`, or add `default`"
+            ),
+        );
+    }
+    if let (Some(pad), Some(align)) = (&field.pad, &field.align)
+        && pad.value.is_ascii_digit()
+        && align.value == "left"
+    {
+        demand(
+            align.span,
+            code!(!spec.kind.is_number()),
+            format!(
+                "digits after the number `{name}` would change its value; remove `align = left`, or pad it with spaces"
+            ),
+        );
+    }
+    demands
+}

@@ -1,0 +1,242 @@
+//! The impls of a struct that has layouts.
+
+use heck::ToUpperCamelCase;
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{LitStr, parse_quote};
+
+use super::field::{Fallback, Field, converter};
+use super::parse::{Delimiting, Record};
+use crate::emit::{self, Checks, name_of, option};
+use crate::options;
+use crate::types::{self, Subject};
+
+pub(super) fn expand(record: &Record, checks: Checks) -> TokenStream {
+    let bounds = record.mapped().filter_map(|field| {
+        record
+            .subject
+            .if_generic(&field.stored_type(), &code!(__rt::Field))
+    });
+    let subject = record.subject.bounded(bounds);
+    let Checks { free, generic } = checks;
+    let prologue = code! {
+        #generic
+        let layout = const { __rt::layout(<Self as __rt::Record>::SHAPE) };
+    };
+    let values = record.mapped().map(Field::value);
+    let indices = 0..record.mapped().count();
+    let write = code! {
+        #prologue
+        writer.begin(line, layout)?;
+        #(writer.field(#indices, &layout.fields[#indices], #values)?;)*
+        writer.end(layout)
+    };
+    let markers = [
+        (record.delimiting.is_some(), code!(__rt::DelimitedRecord)),
+        (record.positions.is_some(), code!(__rt::FixedLengthRecord)),
+        (record.is_row, code!(__rt::SqlRecord)),
+        (record.table.is_some(), code!(__rt::TableRecord)),
+        (
+            record.fields.iter().any(|field| field.key.is_some()),
+            code!(__rt::Keyed),
+        ),
+    ];
+    let mut items = free;
+    items.extend(emit::record(&subject, shape(record), write));
+    items.extend(
+        markers
+            .into_iter()
+            .filter(|(holds, _)| *holds)
+            .map(|(_, marker)| subject.mark(marker)),
+    );
+    items.extend(emit::same_record(&record.subject));
+    // Text that is read lives for one item, so a record with `&'static str` is only written.
+    if !record
+        .mapped()
+        .any(|field| types::mentions("static", &field.stored_type()))
+    {
+        items.extend(read(record, &subject, &prologue));
+    }
+    items
+}
+
+fn shape(record: &Record) -> TokenStream {
+    let name = name_of(record.name);
+    let fields = record.mapped().map(|field| spec(record, field));
+    let plain = Delimiting::default();
+    let Delimiting {
+        separator,
+        quote,
+        header_row,
+    } = record.delimiting.as_ref().unwrap_or(&plain);
+    let separator = option(separator.as_ref().map(|separator| separator.value));
+    let quote = quote.as_ref().map_or(b'"', |quote| quote.value);
+    let (length, bytes) = record
+        .positions
+        .as_ref()
+        .map_or((0, false), |positions| (positions.length, positions.bytes));
+    let table = record.table.as_ref().map(LitStr::value).unwrap_or_default();
+    code! {
+        __rt::Shape::Row(&__rt::Layout {
+            name: #name,
+            fields: &[#(#fields),*],
+            delimiting: __rt::Delimiting { separator: #separator, quote: #quote, header_row: #header_row },
+            positions: __rt::Positions { length: #length, bytes: #bytes },
+            table: #table,
+        })
+    }
+}
+
+fn spec(record: &Record, field: &Field) -> TokenStream {
+    let Field {
+        name,
+        header,
+        column,
+        ..
+    } = field;
+    let ty = field.stored_type();
+    let (key, has_default, decimal_comma) = (
+        field.key.is_some(),
+        field.default.is_some(),
+        field.decimal_comma.is_some(),
+    );
+    let trim = field.trim.as_ref().is_none_or(|trim| trim.value);
+    let nulls = field.nulls.iter().flat_map(|nulls| &nulls.value);
+    let format = option(field.format.as_ref());
+    let implied = field.implied.as_ref().map_or(0, |implied| implied.value);
+    let (start, end) = record
+        .positions
+        .as_ref()
+        .and_then(|positions| positions.range_of(field))
+        .unwrap_or_default();
+    let side = field
+        .align
+        .as_ref()
+        .map(|align| format_ident!("{}", align.value.to_upper_camel_case()));
+    let align = option(side.map(|side| code!(__rt::Align::#side)));
+    let pad = field.pad.as_ref().map_or(b' ', |pad| pad.value);
+    code! {
+        __rt::FieldSpec {
+            header: #header,
+            column: #column,
+            key: #key,
+            has_default: #has_default,
+            trim: #trim,
+            nulls: &[#(#nulls),*],
+            style: __rt::Style { format: #format, decimal_comma: #decimal_comma, implied: #implied },
+            range: (#start, #end),
+            align: #align,
+            pad: #pad,
+            ..__rt::FieldSpec::new(#name, <#ty as __rt::Field>::KIND, <#ty as __rt::Field>::OPTIONAL)
+        }
+    }
+}
+
+fn read(record: &Record, subject: &Subject, prologue: &TokenStream) -> TokenStream {
+    let text = types::text_lifetime();
+    let defaulted = record.fields.iter().filter(|field| {
+        matches!(field.default, Some(Fallback::OfType)) || field.skip && field.default.is_none()
+    });
+    let reading = subject
+        .bounded(
+            defaulted
+                .filter_map(|field| subject.if_generic(field.ty, &code!(::core::default::Default))),
+        )
+        .reading();
+    let parsers = record
+        .mapped()
+        .enumerate()
+        .filter_map(|(index, field)| parser(subject, &reading, index, field));
+    let readable = record
+        .mapped()
+        .filter(|field| field.with.is_none())
+        .map(|field| {
+            let ty = subject.as_read(field.ty);
+            parse_quote!(#ty: __rt::FromField<#text>)
+        });
+    let mapped = record
+        .mapped()
+        .enumerate()
+        .map(|(index, field)| (field.ident, read_field(subject, index, field)));
+    let skipped = record
+        .fields
+        .iter()
+        .filter(|field| field.skip)
+        .map(|field| (field.ident, fallback(subject, field)));
+    let (names, values): (Vec<_>, Vec<_>) = mapped.chain(skipped).unzip();
+    let from_rows = emit::from_rows(
+        &reading.bounded(readable),
+        code! {
+            #prologue
+            let row = cursor.row(line, layout)?;
+            __rt::Ok(Self { #(#names: #values),* })
+        },
+    );
+    code!(#(#parsers)* #from_rows)
+}
+
+/// Makes a `with` module's `parse` a field type, so that its errors get a position like any other.
+fn parser(
+    subject: &Subject,
+    reading: &Subject,
+    index: usize,
+    field: &Field,
+) -> Option<TokenStream> {
+    let module = field.with.as_ref()?;
+    let (text, parse) = (types::text_lifetime(), converter(module, "parse"));
+    let ty = subject.as_read(field.optional().unwrap_or(field.ty));
+    let input = code!(text);
+    let parsed = quote_spanned!(module.span()=> __rt::converted::<#ty, _>(#parse(#input)));
+    Some(reading.implement(
+        code!(__rt::Parse<#text, #ty, #index>),
+        code! {
+            #[inline]
+            fn parse(text: &#text str) -> __rt::Result<#ty> {
+                #parsed
+            }
+        },
+    ))
+}
+
+fn read_field(subject: &Subject, index: usize, field: &Field) -> TokenStream {
+    let parsed = |ty| {
+        let ty = subject.as_read(ty);
+        code!(__rt::Parsed<Self, #ty, #index>)
+    };
+    let (ty, unwrap) = match (&field.with, field.optional()) {
+        (None, _) => (
+            quote::ToTokens::into_token_stream(subject.as_read(field.ty)),
+            None,
+        ),
+        (Some(_), None) => (parsed(field.ty), Some(code!(.value))),
+        (Some(_), Some(inner)) => {
+            let parsed = parsed(inner);
+            (
+                code!(__rt::Option<#parsed>),
+                Some(code!(.map(|parsed| parsed.value))),
+            )
+        }
+    };
+    if field.default.is_none() {
+        return code!(row.get::<#ty>(#index, &layout.fields[#index])? #unwrap);
+    }
+    let fallback = fallback(subject, field);
+    code! {
+        match row.present::<#ty>(#index, &layout.fields[#index])? {
+            __rt::Some(found) => found #unwrap,
+            __rt::None => #fallback,
+        }
+    }
+}
+
+fn fallback(subject: &Subject, field: &Field) -> TokenStream {
+    let ty = subject.as_read(field.ty);
+    match &field.default {
+        Some(Fallback::Given(value)) if options::text(value).is_some() => {
+            code!(<#ty as ::core::convert::From<&str>>::from(#value))
+        }
+        Some(Fallback::Given(value)) => code!(::core::convert::identity::<#ty>(#value)),
+        _ => code!(<#ty as ::core::default::Default>::default()),
+    }
+}

@@ -1,0 +1,193 @@
+//! A record's field, with its `#[key]` and `#[field]` options.
+
+use proc_macro2::{Span, TokenStream};
+use syn::{Attribute, Expr, Ident, LitStr, Type, parse_quote};
+
+use crate::emit::name_of;
+use crate::errors::Errors;
+use crate::options::{self, Examples, Options, Setting};
+use crate::types;
+
+const OPTIONS: &Examples = &[
+    "header = \"Full name\"",
+    "column = \"full_name\"",
+    "default",
+    "trim = false",
+    "align = right",
+    "pad = '0'",
+    "format = \"%d/%m/%Y\"",
+    "decimal_comma",
+    "implied = 2",
+    "null = \"n/a\"",
+    "with = money",
+    "skip",
+];
+
+/// Pairs of options of which the first leaves the second nothing to do, and why.
+const EXCLUSIVE: [(&str, &[&str], &str); 3] = [
+    (
+        "skip",
+        &[
+            "header",
+            "column",
+            "trim",
+            "align",
+            "pad",
+            "format",
+            "decimal_comma",
+            "implied",
+            "null",
+            "with",
+        ],
+        "a skipped field is neither read nor written",
+    ),
+    (
+        "with",
+        &["format", "decimal_comma", "implied"],
+        "the module alone decides how the value is spelt",
+    ),
+    (
+        "implied",
+        &["decimal_comma"],
+        "a number with implied decimals is digits alone",
+    ),
+];
+
+/// The most decimals that a `Decimal` holds.
+const MOST_IMPLIED: u32 = 28;
+
+pub(crate) struct Field<'a> {
+    pub ident: &'a Ident,
+    pub name: String,
+    pub ty: &'a Type,
+    pub attributes: &'a [Attribute],
+    pub key: Option<Span>,
+    pub header: LitStr,
+    pub column: LitStr,
+    pub default: Option<Fallback>,
+    pub trim: Option<Setting<bool>>,
+    pub align: Option<Setting<&'static str>>,
+    pub pad: Option<Setting<u8>>,
+    pub format: Option<LitStr>,
+    pub decimal_comma: Option<Span>,
+    pub implied: Option<Setting<u32>>,
+    pub nulls: Option<Setting<Vec<LitStr>>>,
+    pub with: Option<syn::Path>,
+    pub skip: bool,
+}
+
+pub(crate) enum Fallback {
+    OfType,
+    Given(Box<Expr>),
+}
+
+impl<'a> Field<'a> {
+    pub(super) fn parse(field: &'a syn::Field, errors: &Errors) -> Option<Self> {
+        let ident = field.ident.as_ref()?;
+        let name = name_of(ident);
+        let options = Options::of(&field.attrs, "field", OPTIONS, errors);
+        let own_name = || LitStr::new(&name, ident.span());
+        let places = |value: &Expr| {
+            options::integer(value).filter(|places| (1..=MOST_IMPLIED).contains(places))
+        };
+        let mut parsed = Self {
+            ident,
+            ty: &field.ty,
+            attributes: &field.attrs,
+            key: options::marker(&field.attrs, "key", errors),
+            header: options.text("header").unwrap_or_else(own_name),
+            column: options.text("column").unwrap_or_else(own_name),
+            default: options.entry("default").map(|entry| {
+                entry
+                    .value
+                    .clone()
+                    .map(Box::new)
+                    .map_or(Fallback::OfType, Fallback::Given)
+            }),
+            trim: options.switch("trim"),
+            align: options.word("align", &["left", "right"]),
+            pad: options.ascii("pad"),
+            format: options.text("format"),
+            decimal_comma: options.flag("decimal_comma"),
+            implied: options.value(
+                "implied",
+                format_args!("a number of decimals from 1 to {MOST_IMPLIED}"),
+                places,
+            ),
+            nulls: options.value(
+                "null",
+                "text in double quotes, or a list of such in brackets",
+                markers,
+            ),
+            with: options.path("with", "a module that has `parse` and `format`"),
+            skip: options.flag("skip").is_some(),
+            name,
+        };
+        for (first, others, reason) in EXCLUSIVE
+            .iter()
+            .filter(|(first, ..)| options.span(first).is_some())
+        {
+            for (other, span) in options.given().filter(|(other, _)| others.contains(other)) {
+                errors.at(
+                    span,
+                    format_args!("`{other}` can't go with `{first}`: {reason}; remove one of them"),
+                );
+                (parsed.format, parsed.decimal_comma, parsed.implied) = (None, None, None);
+            }
+        }
+        if let Some(key) = parsed.key.filter(|_| parsed.skip) {
+            errors.at(key, "a skipped field is neither read nor written, so it can't be a key; remove `#[key]` or `skip`");
+        }
+        Some(parsed)
+    }
+
+    /// The `T` of a field written as `Option<T>`.
+    pub fn optional(&self) -> Option<&'a Type> {
+        types::inside("Option", self.ty)
+    }
+
+    /// The type whose `Field` impl describes it: text, if a module converts it.
+    pub fn stored_type(&self) -> Type {
+        match (&self.with, self.optional()) {
+            (None, _) => self.ty.clone(),
+            (Some(_), None) => parse_quote!(__rt::String),
+            (Some(_), Some(_)) => parse_quote!(__rt::Option<__rt::String>),
+        }
+    }
+
+    /// An expression for its `Value`, in a method of the record.
+    pub fn value(&self) -> TokenStream {
+        let Some(module) = &self.with else {
+            return self.own_value();
+        };
+        let (ident, format) = (self.ident, converter(module, "format"));
+        match self.optional() {
+            None => code!(__rt::displayed(#format(&self.#ident))),
+            Some(_) => {
+                code!(self.#ident.as_ref().map_or(__rt::Value::Null, |inner| __rt::displayed(#format(inner))))
+            }
+        }
+    }
+
+    /// As [`Field::value`], but by the type's own conversion even if it has a module.
+    pub fn own_value(&self) -> TokenStream {
+        let (ident, ty, name) = (self.ident, self.ty, &self.name);
+        code!(__rt::in_field(<#ty as __rt::Field>::to_value(&self.#ident), #name)?)
+    }
+}
+
+/// A function of a `with` module, spanned so that its absence is reported at the module's name.
+pub(super) fn converter(module: &syn::Path, function: &str) -> TokenStream {
+    let span = syn::spanned::Spanned::span(module);
+    let function = Ident::new(function, span);
+    quote::quote_spanned!(span=> #module::#function)
+}
+
+fn markers(value: &Expr) -> Option<Vec<LitStr>> {
+    match value {
+        Expr::Array(list) if !list.elems.is_empty() => {
+            list.elems.iter().map(options::text).collect()
+        }
+        _ => options::text(value).map(|marker| vec![marker]),
+    }
+}

@@ -1,0 +1,27 @@
+//! `#[delimited]`, `#[fixed_length]`, `#[row]` and `#[table]`, which together describe one struct.
+
+mod check;
+mod date_format;
+mod expand;
+mod field;
+mod parse;
+mod positions;
+mod table;
+
+use proc_macro2::TokenStream;
+use syn::DeriveInput;
+
+use crate::errors::Errors;
+use crate::{emit, validate};
+pub(crate) use field::Field;
+
+pub(crate) fn derive(input: &DeriveInput, errors: &Errors) -> TokenStream {
+    let record = parse::Record::parse(input, errors);
+    let mut items = validate::expand(&record.subject, &input.attrs, &record.fields, errors);
+    if record.has_layout() {
+        let mut checks = check::check(&record, errors);
+        table::check(&record, &mut checks, errors);
+        items.extend(expand::expand(&record, checks));
+    }
+    emit::scoped(items)
+}

@@ -1,0 +1,191 @@
+//! The options of `#[step]`.
+
+use heck::ToUpperCamelCase;
+use proc_macro2::{Span, TokenStream};
+use quote::format_ident;
+use syn::{Expr, LitStr};
+
+use crate::emit::name_of;
+use crate::errors::Errors;
+use crate::function::{Function, START_LIMIT, above_zero};
+use crate::options::{self, Examples, Options};
+use crate::suggest::listed;
+
+const OPTIONS: &Examples = &[
+    "chunk = 100",
+    "name = \"load\"",
+    "threads = 4",
+    "commit = each_chunk",
+    "skip_limit = 10",
+    "skip = [read, invalid]",
+    "skip_if = is_minor",
+    "invalid = filter",
+    "retry = 3",
+    "retry_if = is_timeout",
+    "min_items = 1",
+    "max_skipped_percent = 1.5",
+    "start_limit = 3",
+    "rerun",
+];
+const OF_TASKLET: [&str; 5] = ["name", "retry", "retry_if", "start_limit", "rerun"];
+const SKIPPABLE: [&str; 4] = ["read", "invalid", "process", "write"];
+/// Options that do nothing without another.
+const DEPENDENT: [(&str, &str); 4] = [
+    ("skip", "skip_limit = 10"),
+    ("skip_if", "skip_limit = 10"),
+    ("max_skipped_percent", "skip_limit = 1000"),
+    ("retry_if", "retry = 3"),
+];
+
+pub(super) struct Policy {
+    /// Whether it is a chunk step rather than a tasklet.
+    pub has_items: bool,
+    pub threads: Option<Span>,
+    /// An expression for the runtime's `Policy`.
+    pub value: TokenStream,
+    /// Items that check the options given as constants.
+    pub checks: TokenStream,
+}
+
+impl Policy {
+    pub fn parse(tokens: TokenStream, function: &Function, errors: &Errors) -> Self {
+        let options = Options::parse("step", tokens, OPTIONS, errors);
+        check_together(&options, errors);
+        let (mut settings, mut checks) = (TokenStream::new(), TokenStream::new());
+        let mut set = |field: &str, value: Option<TokenStream>| {
+            let field = format_ident!("{field}");
+            settings.extend(value.map(|value| code!(policy.#field = #value;)));
+        };
+        let mut positive = |name, message| {
+            let count = options.count(name)?;
+            checks.extend(above_zero(&count, message, errors));
+            Some(code!(#count))
+        };
+        let is_auto = options
+            .entry("threads")
+            .and_then(|entry| options::word(entry.value.as_ref()?, &["auto"]))
+            .is_some();
+        set(
+            "chunk",
+            positive(
+                "chunk",
+                "a chunk holds at least one item; write `chunk = 1` or more",
+            ),
+        );
+        set("threads", (!is_auto).then(|| positive("threads", "a step needs at least one thread; write `threads = auto` for one on each core")).flatten());
+        set(
+            "start_limit",
+            positive("start_limit", START_LIMIT).map(|limit| code!(__rt::Some(#limit))),
+        );
+        for name in ["skip_limit", "retry", "min_items"] {
+            set(name, options.count(name).map(|count| code!(#count)));
+        }
+        for name in ["skip_if", "retry_if"] {
+            set(
+                name,
+                options
+                    .path(name, "a `fn(&Error) -> bool`")
+                    .map(|function| code!(__rt::Some(#function))),
+            );
+        }
+        set(
+            "commit_each_chunk",
+            options.word("commit", &["each_chunk"]).map(|_| code!(true)),
+        );
+        set(
+            "filter_invalid",
+            options
+                .word("invalid", &["filter", "fail"])
+                .filter(|word| word.value == "filter")
+                .map(|_| code!(true)),
+        );
+        set("rerun", options.flag("rerun").map(|_| code!(true)));
+        set(
+            "skip",
+            options
+                .value(
+                    "skip",
+                    format_args!("a list of any of {}", listed(&SKIPPABLE, "and")),
+                    kinds,
+                )
+                .map(|kinds| kinds.value),
+        );
+        set(
+            "max_skipped_percent",
+            options
+                .value("max_skipped_percent", "a number from 0 to 100", percent)
+                .map(|percent| percent.value),
+        );
+
+        let name = options
+            .text("name")
+            .as_ref()
+            .map_or_else(|| name_of(&function.signature.ident), LitStr::value);
+        Self {
+            has_items: options.given().any(|(name, _)| !OF_TASKLET.contains(&name))
+                && (options.span("chunk").is_some() || function.arguments().next().is_some()),
+            threads: options.span("threads"),
+            value: code!(const { let mut policy = __rt::Policy::new(#name); #settings policy }),
+            checks,
+        }
+    }
+}
+
+fn check_together(options: &Options, errors: &Errors) {
+    let is_tasklet = options.span("chunk").is_none();
+    let (for_items, others): (Vec<_>, Vec<_>) = options
+        .given()
+        .partition(|(name, _)| is_tasklet && !OF_TASKLET.contains(name));
+    if let Some((name, span)) = for_items.first() {
+        errors.at(*span, format_args!(
+            "`{name}` is for a step that reads items, but without `chunk` this is a tasklet, which runs once; add `chunk = 100`, or remove {}",
+            listed(&for_items.iter().map(|(name, _)| name).collect::<Vec<_>>(), "and")
+        ));
+    }
+    for (name, span) in others {
+        let needed = DEPENDENT
+            .iter()
+            .find(|(dependent, _)| *dependent == name)
+            .map(|(_, needed)| needed);
+        if let Some(needed) =
+            needed.filter(|needed| options.span(options::option_name(needed)).is_none())
+        {
+            errors.at(
+                span,
+                format_args!(
+                    "`{name}` does nothing without `{}`; add one, such as `{needed}`",
+                    options::option_name(needed)
+                ),
+            );
+        }
+    }
+    if let (Some(_), Some(commit)) = (options.span("threads"), options.span("commit")) {
+        errors.at(commit, "`commit = each_chunk` processes one chunk at a time, so it can't go with `threads`; remove one of them");
+    }
+}
+
+fn kinds(value: &Expr) -> Option<TokenStream> {
+    let kind = |value| {
+        options::word(value, &SKIPPABLE).map(|word| format_ident!("{}", word.to_upper_camel_case()))
+    };
+    let kinds: Vec<_> = match value {
+        Expr::Array(list) if !list.elems.is_empty() => {
+            list.elems.iter().map(kind).collect::<Option<_>>()?
+        }
+        _ => vec![kind(value)?],
+    };
+    Some(code!(&[#(__rt::ErrorKind::#kinds),*]))
+}
+
+fn percent(value: &Expr) -> Option<TokenStream> {
+    match options::number(value) {
+        Some(digits) => digits
+            .parse::<f64>()
+            .ok()
+            .filter(|percent| (0.0..=100.0).contains(percent))
+            .map(|percent| code!(__rt::Some(#percent))),
+        None => options::literal(value)
+            .is_none()
+            .then(|| code!(__rt::Some(#value))),
+    }
+}

@@ -1,0 +1,289 @@
+//! The checks of `sql!` that need its record's fields or the runtime's lexer.
+
+use super::mistakes::{Mistakes, alike, contains, equal};
+use super::shape::{field, line};
+use crate::db::placeholders;
+use crate::field::Kind;
+use crate::record::{FieldSpec, Shape};
+
+/// A column of a query's result, as far as the macro could tell.
+pub struct Column {
+    pub name: &'static str,
+    pub kind: Option<Kind>,
+    pub nullable: bool,
+    /// Whether only an outer join makes it nullable.
+    pub outer: bool,
+}
+
+/// Checks each field against its column. Unless the list is `complete`, there may be more columns.
+pub const fn check_columns(shape: &'static Shape, columns: &[Column], complete: bool) -> Mistakes {
+    let (mut mistakes, mut index) = (Mistakes::NONE, 0);
+    while let Some((number, field)) = field(shape, index) {
+        let record = line(shape, number, None).0.name;
+        match named(columns, field.column) {
+            [column, rest @ ..] => match named(rest, field.column) {
+                [] => check_column(column, record, field, number > 0, &mut mistakes),
+                [again, ..] if equal(again.name, column.name) => mistakes.add(&[
+                    "the query selects two columns named `",
+                    column.name,
+                    "`, so `",
+                    record,
+                    ".",
+                    field.name,
+                    "` could be either; rename one with `as`",
+                ]),
+                _ => {}
+            },
+            [] if complete => report_missing(shape, columns, record, field, &mut mistakes),
+            [] => {}
+        }
+        index += 1;
+    }
+    mistakes
+}
+
+/// The columns from the first of this name on.
+const fn named<'a>(mut columns: &'a [Column], name: &str) -> &'a [Column] {
+    while let [first, rest @ ..] = columns
+        && !first.name.eq_ignore_ascii_case(name)
+    {
+        columns = rest;
+    }
+    columns
+}
+
+const fn check_column(
+    column: &Column,
+    record: &str,
+    field: &FieldSpec,
+    is_detail: bool,
+    mistakes: &mut Mistakes,
+) {
+    // A detail that an outer join leaves empty is left out of its group.
+    if column.nullable && !(field.optional || field.has_default || is_detail && column.outer) {
+        let why = if column.outer {
+            " where the outer join finds no row"
+        } else {
+            ""
+        };
+        mistakes.add(&[
+            "the column `",
+            column.name,
+            "` can be NULL",
+            why,
+            ", but `",
+            record,
+            ".",
+            field.name,
+            "` must have a value; make the field an `Option`, or give it `#[field(default)]`",
+        ]);
+    }
+    if let Some(clash) = check_kind(column, record, field.name, field.kind).text() {
+        mistakes.add(&[clash]);
+    }
+}
+
+pub const fn check_kind(column: &Column, record: &str, field: &str, kind: Kind) -> Mistakes {
+    match column.kind {
+        Some(held) if kind.clashes_with(held) => Mistakes::one(&[
+            "the column `",
+            column.name,
+            "` holds ",
+            held.described(),
+            ", but `",
+            record,
+            ".",
+            field,
+            "` is ",
+            kind.described(),
+            "; give the field the column's type",
+        ]),
+        _ => Mistakes::NONE,
+    }
+}
+
+const fn report_missing(
+    shape: &'static Shape,
+    mut columns: &[Column],
+    record: &str,
+    field: &FieldSpec,
+    mistakes: &mut Mistakes,
+) {
+    mistakes.add(&[
+        "the query doesn't select `",
+        field.column,
+        "`, which `",
+        record,
+        ".",
+        field.name,
+        "` is read from; ",
+    ]);
+    while let [column, rest @ ..] = columns {
+        if alike(column.name, field.column) && !is_read(shape, column) {
+            return mistakes.append(&[
+                "if `",
+                column.name,
+                "` is meant, write `",
+                column.name,
+                " as ",
+                field.column,
+                "`",
+            ]);
+        }
+        columns = rest;
+    }
+    mistakes.append(&["select it, or name another column `as ", field.column, "`"]);
+}
+
+const fn is_read(shape: &'static Shape, column: &Column) -> bool {
+    let mut index = 0;
+    while let Some((_, field)) = field(shape, index) {
+        if field.column.eq_ignore_ascii_case(column.name) {
+            return true;
+        }
+        index += 1;
+    }
+    false
+}
+
+/// The names of a statement's placeholders. MySQL reads strings and comments differently from the
+/// other databases, so only what holds under both readings is a mistake.
+struct Placeholders<'a> {
+    text: &'a str,
+    from: usize,
+    as_mysql: bool,
+}
+
+impl<'a> Placeholders<'a> {
+    const fn of(text: &'a str, as_mysql: bool) -> Self {
+        Self {
+            text,
+            from: 0,
+            as_mysql,
+        }
+    }
+
+    const fn next(&mut self) -> Option<&'a str> {
+        let Some((start, end)) = placeholders::next(self.text, self.from, self.as_mysql) else {
+            return None;
+        };
+        self.from = end;
+        Some(self.text.split_at(end).0.split_at(start + 1).1)
+    }
+
+    /// Where the first placeholder of this name ends.
+    const fn find(mut self, wanted: &str) -> Option<usize> {
+        while let Some(name) = self.next() {
+            if equal(name, wanted) {
+                return Some(self.from);
+            }
+        }
+        None
+    }
+
+    /// The next that has no value, unless it has been given before.
+    const fn next_unbound(
+        &mut self,
+        values: &[&str],
+        record: Option<&'static Shape>,
+    ) -> Option<&'a str> {
+        while let Some(name) = self.next() {
+            if !contains(values, name)
+                && field_like(record, name, true).is_none()
+                && matches!(Self::of(self.text, self.as_mysql).find(name), Some(end) if end == self.from)
+            {
+                return Some(name);
+            }
+        }
+        None
+    }
+}
+
+const fn field_like(
+    record: Option<&'static Shape>,
+    name: &str,
+    exactly: bool,
+) -> Option<&'static str> {
+    let mut index = 0;
+    while let Some(shape) = record
+        && let Some((_, field)) = field(shape, index)
+    {
+        if equal(field.name, name) || !exactly && alike(field.name, name) {
+            return Some(field.name);
+        }
+        index += 1;
+    }
+    None
+}
+
+const fn is_used(text: &str, value: &str) -> bool {
+    Placeholders::of(text, false).find(value).is_some()
+        || Placeholders::of(text, true).find(value).is_some()
+}
+
+/// The unused value that a placeholder was probably meant to name.
+const fn unused_like<'a>(text: &str, mut values: &[&'a str], placeholder: &str) -> Option<&'a str> {
+    while let [value, rest @ ..] = values {
+        if alike(value, placeholder) && !is_used(text, value) {
+            return Some(value);
+        }
+        values = rest;
+    }
+    None
+}
+
+/// Checks that each placeholder has one of the values, or a field of the statement's record.
+pub const fn check_placeholders(
+    text: &str,
+    values: &[&str],
+    record: Option<&'static Shape>,
+) -> Mistakes {
+    let (mut mistakes, mut placeholders) = (Mistakes::NONE, Placeholders::of(text, false));
+    while let Some(name) = placeholders.next_unbound(values, record) {
+        if Placeholders::of(text, true).find(name).is_none() {
+            continue;
+        }
+        mistakes.add(&["the placeholder `:", name, "` has no value; "]);
+        match (
+            unused_like(text, values, name),
+            field_like(record, name, false),
+            record,
+        ) {
+            (Some(meant), ..) | (_, Some(meant), _) => {
+                mistakes.append(&["did you mean `:", meant, "`?"])
+            }
+            (.., Some(shape)) => mistakes.append(&[
+                "name a field of `",
+                shape.name(),
+                "`, or add `",
+                name,
+                " = ...` after the SQL",
+            ]),
+            _ => mistakes.append(&["add `", name, " = ...` after the SQL"]),
+        }
+    }
+    mistakes
+}
+
+/// Checks that a placeholder takes the value. A misspelt one is left to [`check_placeholders`].
+pub const fn check_value(
+    text: &str,
+    value: &str,
+    values: &[&str],
+    record: Option<&'static Shape>,
+) -> Mistakes {
+    if is_used(text, value) {
+        return Mistakes::NONE;
+    }
+    let mut placeholders = Placeholders::of(text, false);
+    while let Some(name) = placeholders.next_unbound(values, record) {
+        if alike(value, name) {
+            return Mistakes::NONE;
+        }
+    }
+    Mistakes::one(&[
+        "the SQL has no placeholder `:",
+        value,
+        "`; use it, or remove this value",
+    ])
+}
