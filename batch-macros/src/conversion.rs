@@ -5,7 +5,7 @@ use heck::{
     ToUpperCamelCase,
 };
 use proc_macro2::TokenStream;
-use syn::{Data, DataEnum, DeriveInput, Fields, Ident, LitStr, Member, Type, parse_quote};
+use syn::{Data, DataEnum, DeriveInput, Fields, Ident, LitStr, Member, Type};
 
 use crate::emit::{self, name_of};
 use crate::errors::{Errors, repeats};
@@ -111,7 +111,7 @@ fn named(subject: &Subject, spellings: &[(&Ident, LitStr)]) -> TokenStream {
 
             #[inline]
             fn to_value(&self) -> __rt::Result<__rt::Value<'_>> {
-                __rt::Ok(__rt::Value::from(match self { #(Self::#variants => #names,)* #rest }))
+                __rt::Ok(::core::convert::From::from(match self { #(Self::#variants => #names,)* #rest }))
             }
         },
     );
@@ -149,34 +149,30 @@ fn transparent(subject: &Subject, member: &Member, ty: &Type) -> TokenStream {
     if types::mentions("static", ty) {
         return items;
     }
+    let readable = subject.if_readable(ty, code!(FromField));
     let (text, ty) = (types::text_lifetime(), subject.as_read(ty));
     let (inner, wrap) = (
         code!(<#ty as __rt::FromField<#text>>),
         code!(map(|value| Self { #member: value })),
     );
-    items.extend(
-        subject
-            .reading()
-            .bounded([parse_quote!(#ty: __rt::FromField<#text>)])
-            .implement(
-                code!(__rt::FromField<#text>),
-                code! {
-                    #[inline(always)]
-                    fn parse(text: &#text str, style: &__rt::Style) -> __rt::Result<Self> {
-                        #inner::parse(text, style).#wrap
-                    }
+    items.extend(subject.reading().bounded([readable]).implement(
+        code!(__rt::FromField<#text>),
+        code! {
+            #[inline(always)]
+            fn parse(text: &#text str, style: &__rt::Style) -> __rt::Result<Self> {
+                #inner::parse(text, style).#wrap
+            }
 
-                    #[inline(always)]
-                    fn parse_stored(text: &#text str) -> __rt::Result<Self> {
-                        #inner::parse_stored(text).#wrap
-                    }
+            #[inline(always)]
+            fn parse_stored(text: &#text str) -> __rt::Result<Self> {
+                #inner::parse_stored(text).#wrap
+            }
 
-                    #[inline(always)]
-                    fn absent() -> __rt::Option<Self> {
-                        #inner::absent().#wrap
-                    }
-                },
-            ),
-    );
+            #[inline(always)]
+            fn absent() -> __rt::Option<Self> {
+                #inner::absent().#wrap
+            }
+        },
+    ));
     items
 }

@@ -2,6 +2,7 @@
 
 use proc_macro2::{Span, TokenStream};
 
+use quote::{ToTokens, format_ident, quote};
 use syn::parse::{Parse, ParseStream};
 use syn::{Attribute, Expr, FnArg, Meta, PatType, ReturnType, Safety, Signature, Type, Visibility};
 
@@ -28,11 +29,24 @@ impl Parse for Function {
     }
 }
 
+impl ToTokens for Function {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        let Self {
+            attributes,
+            visibility,
+            signature,
+            body,
+        } = self;
+        tokens.extend(quote!(#(#attributes)* #visibility #signature #body));
+    }
+}
+
 impl Function {
     /// `noun` is the attribute's name, and `inert` its attributes on arguments.
     pub fn expand(
         noun: &str,
         inert: &[&str],
+        options: &TokenStream,
         item: TokenStream,
         expand: impl FnOnce(&Self, &Errors) -> TokenStream,
     ) -> TokenStream {
@@ -44,6 +58,9 @@ impl Function {
                 );
                 return item;
             };
+            if let Some(alternatives) = function.split_on_cfg(noun, options) {
+                return alternatives;
+            }
             function.check_plain(noun, errors);
             let generated = function
                 .signature
@@ -57,20 +74,51 @@ impl Function {
                     });
                 }
             }
-            let Self {
-                attributes,
-                visibility,
-                signature,
-                body,
-            } = function;
+
             // The framework hands over items and parameters by value, whatever the body does with them.
-            quote::quote! {
-                #(#attributes)*
-                #[allow(clippy::needless_pass_by_value)]
-                #visibility #signature #body
-                #generated
-            }
+            quote!(#[allow(clippy::needless_pass_by_value)] #function #generated)
         })
+    }
+
+    /// An attribute sees arguments that `cfg` removes. So this applies it again to the function
+    /// with, and without, the first such argument, and leaves the choice to the compiler.
+    fn split_on_cfg(&mut self, noun: &str, options: &TokenStream) -> Option<TokenStream> {
+        let (index, condition) =
+            self.signature
+                .inputs
+                .iter_mut()
+                .enumerate()
+                .find_map(|(index, argument)| {
+                    let FnArg::Typed(argument) = argument else {
+                        return None;
+                    };
+                    let at = argument
+                        .attrs
+                        .iter()
+                        .position(|attribute| attribute.path().is_ident("cfg"))?;
+                    Some((
+                        index,
+                        argument
+                            .attrs
+                            .remove(at)
+                            .meta
+                            .require_list()
+                            .ok()?
+                            .tokens
+                            .clone(),
+                    ))
+                })?;
+        let noun = format_ident!("{noun}");
+        let again = quote!(#[::batch_runtime::prelude::#noun(#options)]);
+        let with = quote!(#[cfg(#condition)] #again #self);
+        let arguments = std::mem::take(&mut self.signature.inputs)
+            .into_iter()
+            .enumerate();
+        self.signature.inputs = arguments
+            .filter(|(at, _)| *at != index)
+            .map(|(_, argument)| argument)
+            .collect();
+        Some(quote!(#with #[cfg(not(#condition))] #again #self))
     }
 
     fn check_plain(&self, noun: &str, errors: &Errors) {

@@ -1,5 +1,7 @@
 //! The macros of `batch-runtime`. Use them through `batch_runtime::prelude`.
 
+#![warn(missing_docs)]
+
 #[macro_use]
 mod emit;
 
@@ -24,51 +26,67 @@ use syn::DeriveInput;
 
 use errors::Errors;
 
+#[doc = include_str!("../docs/delimited.md")]
 #[proc_macro_attribute]
 pub fn delimited(options: TokenStream, item: TokenStream) -> TokenStream {
     forward::to_derive("DeriveRecord", "delimited", options.into(), item.into()).into()
 }
 
+#[doc = include_str!("../docs/fixed_length.md")]
 #[proc_macro_attribute]
 pub fn fixed_length(options: TokenStream, item: TokenStream) -> TokenStream {
     forward::to_derive("DeriveRecord", "fixed_length", options.into(), item.into()).into()
 }
 
+#[doc = include_str!("../docs/row.md")]
 #[proc_macro_attribute]
 pub fn row(options: TokenStream, item: TokenStream) -> TokenStream {
     forward::to_derive("DeriveRecord", "row", options.into(), item.into()).into()
 }
 
+#[doc = include_str!("../docs/table.md")]
 #[proc_macro_attribute]
 pub fn table(options: TokenStream, item: TokenStream) -> TokenStream {
     forward::to_derive("DeriveRecord", "table", options.into(), item.into()).into()
 }
 
+#[doc = include_str!("../docs/validate.md")]
+#[proc_macro_attribute]
+pub fn validate(options: TokenStream, item: TokenStream) -> TokenStream {
+    forward::to_derive("DeriveRecord", "validate", options.into(), item.into()).into()
+}
+
+#[doc = include_str!("../docs/group.md")]
 #[proc_macro_attribute]
 pub fn group(options: TokenStream, item: TokenStream) -> TokenStream {
     forward::to_derive("DeriveGroup", "group", options.into(), item.into()).into()
 }
 
+#[doc = include_str!("../docs/classify.md")]
 #[proc_macro_attribute]
 pub fn classify(options: TokenStream, item: TokenStream) -> TokenStream {
     forward::to_derive("DeriveClassify", "classify", options.into(), item.into()).into()
 }
 
+#[doc = include_str!("../docs/field.md")]
 #[proc_macro_derive(Field, attributes(field))]
 pub fn derive_field(item: TokenStream) -> TokenStream {
     derive(item, conversion::derive)
 }
 
+#[doc = include_str!("../docs/step.md")]
 #[proc_macro_attribute]
 pub fn step(options: TokenStream, item: TokenStream) -> TokenStream {
     step::attribute(options.into(), item.into()).into()
 }
 
+#[doc = include_str!("../docs/job.md")]
 #[proc_macro_attribute]
 pub fn job(options: TokenStream, item: TokenStream) -> TokenStream {
     job::attribute(options.into(), item.into()).into()
 }
 
+#[doc = include_str!("../docs/sql.md")]
 #[proc_macro]
 pub fn sql(input: TokenStream) -> TokenStream {
     sql::function(input.into()).into()
@@ -103,9 +121,4 @@ fn derive(
             .unwrap_or_default()
     })
     .into()
-}
-
-#[proc_macro_attribute]
-pub fn validate(options: TokenStream, item: TokenStream) -> TokenStream {
-    forward::to_derive("DeriveRecord", "validate", options.into(), item.into()).into()
 }

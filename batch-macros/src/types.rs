@@ -174,6 +174,12 @@ impl Subject {
         parse_quote!(for<'__any> #ty: #bound)
     }
 
+    /// As [`Subject::if_holds`], for the runtime's trait that reads the type from [`TEXT`].
+    pub fn if_readable(&self, ty: &Type, reading: TokenStream) -> WherePredicate {
+        let (ty, text) = (self.as_read(ty), text_lifetime());
+        parse_quote!(for<'__any> #ty: __rt::#reading<#text>)
+    }
+
     /// A bound for a type that depends on a parameter. Other types are checked where they stand.
     pub fn if_generic(&self, ty: &Type, bound: &TokenStream) -> Option<WherePredicate> {
         is_generic(ty, &self.generics).then(|| parse_quote!(#ty: #bound))

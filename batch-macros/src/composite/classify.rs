@@ -85,7 +85,9 @@ fn expand(
         true => (choice.of_records(), choice.subject.clone()),
         false => (
             choice.if_all(&code!(__rt::Record)),
-            choice.if_all(&code!(__rt::Tagged + __rt::Record)),
+            choice
+                .if_all(&code!(__rt::Tagged))
+                .bounded([choice.is_record()]),
         ),
     };
     let writes = choice.with_lines().map(|(Part { ident, ty, .. }, line)| code!(Self::#ident(part) => <#ty as __rt::Record>::write(part, #line, writer),));

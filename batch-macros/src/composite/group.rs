@@ -128,8 +128,9 @@ fn expand(group: &Composite, checks: Checks, own_rules: TokenStream) -> TokenStr
     items.extend(group.markers());
     let keyed = code!(__rt::Keyed);
     items.extend(group.parts.first().map(|head| {
-        subject
-            .bounded([subject.if_holds(head.ty, &keyed)])
+        group
+            .subject
+            .bounded([group.is_record(), subject.if_holds(head.ty, &keyed)])
             .mark(keyed.clone())
     }));
 

@@ -2,12 +2,12 @@
 
 use proc_macro2::{Span, TokenStream};
 use syn::parse::{ParseStream, Parser};
-use syn::{Attribute, Ident, LitStr, Token, Type, parse_quote};
+use syn::{Attribute, Ident, LitStr, Token, Type, WherePredicate};
 
 use crate::emit::{self, Checks, name_of, option, refuse};
 use crate::errors::{Errors, repeats};
 use crate::options::{Options, arguments, named};
-use crate::types::{self, Subject};
+use crate::types::Subject;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Repeat {
@@ -141,6 +141,12 @@ impl Composite<'_> {
         )
     }
 
+    /// Bounds the whole type, where a second bound on a part would be ambiguous.
+    pub fn is_record(&self) -> WherePredicate {
+        self.subject
+            .if_holds(&self.subject.ty, &code!(__rt::Record))
+    }
+
     /// `variant` is that of `Shape`.
     pub fn shape(&self, variant: TokenStream) -> TokenStream {
         let name = name_of(self.name);
@@ -189,11 +195,10 @@ impl Composite<'_> {
 
     /// `subject` has the bounds under which the type can be read, besides its parts being readable.
     pub fn readable(&self, subject: &Subject, read: TokenStream) -> TokenStream {
-        let text = types::text_lifetime();
-        let readable = self.parts.iter().map(|part| {
-            let ty = subject.as_read(part.ty);
-            parse_quote!(#ty: __rt::FromRows<#text>)
-        });
+        let readable = self
+            .parts
+            .iter()
+            .map(|part| subject.if_readable(part.ty, code!(FromRows)));
         emit::from_rows(&subject.reading().bounded(readable), read)
     }
 }

@@ -25,11 +25,17 @@ struct Job<'a> {
 }
 
 pub(crate) fn attribute(options: TokenStream, item: TokenStream) -> TokenStream {
-    Function::expand("job", &["param", "doc"], item, |function, errors| {
-        let job = parse(options, function, errors);
-        check(function, errors);
-        expand(&job, function, errors)
-    })
+    Function::expand(
+        "job",
+        &["param", "doc"],
+        &options,
+        item,
+        |function, errors| {
+            let job = parse(options.clone(), function, errors);
+            check(function, errors);
+            expand(&job, function, errors)
+        },
+    )
 }
 
 fn parse<'a>(tokens: TokenStream, function: &'a Function, errors: &Errors) -> Job<'a> {

@@ -3,8 +3,8 @@
 use heck::ToUpperCamelCase;
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote_spanned};
+use syn::LitStr;
 use syn::spanned::Spanned;
-use syn::{LitStr, parse_quote};
 
 use super::field::{Fallback, Field, converter};
 use super::parse::{Delimiting, Record};
@@ -134,7 +134,6 @@ fn spec(record: &Record, field: &Field) -> TokenStream {
 }
 
 fn read(record: &Record, subject: &Subject, prologue: &TokenStream) -> TokenStream {
-    let text = types::text_lifetime();
     let defaulted = record.fields.iter().filter(|field| {
         matches!(field.default, Some(Fallback::OfType)) || field.skip && field.default.is_none()
     });
@@ -151,10 +150,7 @@ fn read(record: &Record, subject: &Subject, prologue: &TokenStream) -> TokenStre
     let readable = record
         .mapped()
         .filter(|field| field.with.is_none())
-        .map(|field| {
-            let ty = subject.as_read(field.ty);
-            parse_quote!(#ty: __rt::FromField<#text>)
-        });
+        .map(|field| subject.if_readable(field.ty, code!(FromField)));
     let mapped = record
         .mapped()
         .enumerate()

@@ -12,9 +12,15 @@ use arguments::Arguments;
 use policy::Policy;
 
 pub(crate) fn attribute(options: TokenStream, item: TokenStream) -> TokenStream {
-    Function::expand("step", &arguments::ROLES, item, |function, errors| {
-        let policy = Policy::parse(options, function, errors);
-        let arguments = Arguments::parse(function, &policy, errors);
-        expand::expand(function, &policy, &arguments, errors)
-    })
+    Function::expand(
+        "step",
+        &arguments::ROLES,
+        &options,
+        item,
+        |function, errors| {
+            let policy = Policy::parse(options.clone(), function, errors);
+            let arguments = Arguments::parse(function, &policy, errors);
+            expand::expand(function, &policy, &arguments, errors)
+        },
+    )
 }

@@ -29,13 +29,6 @@ const OPTIONS: &Examples = &[
 ];
 const OF_TASKLET: [&str; 5] = ["name", "retry", "retry_if", "start_limit", "rerun"];
 const SKIPPABLE: [&str; 4] = ["read", "invalid", "process", "write"];
-/// Options that do nothing without another.
-const DEPENDENT: [(&str, &str); 4] = [
-    ("skip", "skip_limit = 10"),
-    ("skip_if", "skip_limit = 10"),
-    ("max_skipped_percent", "skip_limit = 1000"),
-    ("retry_if", "retry = 3"),
-];
 
 pub(super) struct Policy {
     /// Whether it is a chunk step rather than a tasklet.
@@ -132,32 +125,21 @@ impl Policy {
 }
 
 fn check_together(options: &Options, errors: &Errors) {
-    let is_tasklet = options.span("chunk").is_none();
-    let (for_items, others): (Vec<_>, Vec<_>) = options
+    let (for_items, spans): (Vec<_>, Vec<_>) = options
         .given()
-        .partition(|(name, _)| is_tasklet && !OF_TASKLET.contains(name));
-    if let Some((name, span)) = for_items.first() {
-        errors.at(*span, format_args!(
+        .filter(|(name, _)| !OF_TASKLET.contains(name))
+        .unzip();
+    if let (None, [name, ..]) = (options.span("chunk"), &for_items[..]) {
+        errors.at(spans[0], format_args!(
             "`{name}` is for a step that reads items, but without `chunk` this is a tasklet, which runs once; add `chunk = 100`, or remove {}",
-            listed(&for_items.iter().map(|(name, _)| name).collect::<Vec<_>>(), "and")
+            listed(&for_items, "and")
         ));
     }
-    for (name, span) in others {
-        let needed = DEPENDENT
-            .iter()
-            .find(|(dependent, _)| *dependent == name)
-            .map(|(_, needed)| needed);
-        if let Some(needed) =
-            needed.filter(|needed| options.span(options::option_name(needed)).is_none())
-        {
-            errors.at(
-                span,
-                format_args!(
-                    "`{name}` does nothing without `{}`; add one, such as `{needed}`",
-                    options::option_name(needed)
-                ),
-            );
-        }
+    if let (Some(condition), None) = (options.span("retry_if"), options.span("retry")) {
+        errors.at(
+            condition,
+            "`retry_if` does nothing without `retry`; add one, such as `retry = 3`",
+        );
     }
     if let (Some(_), Some(commit)) = (options.span("threads"), options.span("commit")) {
         errors.at(commit, "`commit = each_chunk` processes one chunk at a time, so it can't go with `threads`; remove one of them");

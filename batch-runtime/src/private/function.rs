@@ -13,7 +13,8 @@ pub trait At<'a> {
 }
 
 impl<'a, F: FnOnce(&'a ()) -> T, T> At<'a> for F {
-    type Type = T;
+    // `T` is the same type, but rustc loses track of its lifetime within a higher-ranked bound.
+    type Type = F::Output;
 }
 
 /// One result of a step function, for an item that lives for `'a`.
