@@ -154,11 +154,8 @@ pub(crate) fn validate_if_able(reference: TokenStream) -> TokenStream {
     })
 }
 
-/// Generated tokens that errors should show at `span`, with their hygiene kept.
-pub(crate) fn located(tokens: TokenStream, span: Span) -> TokenStream {
-    let relocate = |mut token: proc_macro2::TokenTree| {
-        token.set_span(token.span().located_at(span));
-        token
-    };
-    tokens.into_iter().map(relocate).collect()
+/// The value, as an expression that stands at `span`: rustc would show a mistake in the type of
+/// generated code at the attribute.
+pub(crate) fn located(value: TokenStream, span: Span) -> TokenStream {
+    quote_spanned!(span=> { let __value = #value; __value })
 }

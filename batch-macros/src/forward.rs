@@ -25,6 +25,17 @@ pub(crate) fn to_derive(
             errors.at(Span::call_site(), misplaced(attribute));
             return item;
         };
+        let is_composite = |other: &Attribute| {
+            other
+                .path()
+                .segments
+                .last()
+                .is_some_and(|last| last.ident == "group" || last.ident == "classify")
+        };
+        if attribute == "validate" && input.attrs.iter().any(is_composite) {
+            input.attrs.push(parse_quote!(#[validate(#options)]));
+            return input.into_token_stream();
+        }
         let is_fitting = match &input.data {
             Data::Struct(data) => {
                 attribute != "classify" && matches!(data.fields, Fields::Named(_))

@@ -185,7 +185,8 @@ impl<'a> Options<'a> {
     ) -> Option<Setting<T>> {
         let (example, entry) = self.find(name)?;
         let value = entry.value.as_ref().and_then(|value| convert(bare(value)));
-        if value.is_none() {
+        // A misspelt option has its error already, and may have been meant as another.
+        if value.is_none() && entry.name.unraw() == name {
             let culprit: &dyn ToTokens = entry.value.as_ref().map_or(&entry.name, |value| value);
             self.errors.on(
                 culprit,

@@ -4,7 +4,7 @@ mod param;
 
 use heck::ToLowerCamelCase;
 use proc_macro2::TokenStream;
-use quote::quote_spanned;
+
 use syn::spanned::Spanned;
 use syn::{Expr, Type};
 
@@ -104,18 +104,9 @@ fn expand(job: &Job, function: &Function, errors: &Errors) -> TokenStream {
     let run = match function.arguments().next().filter(|_| !errors.any()) {
         Some(first) => {
             let (result, first) = (function.result(), located(code!(job), first.ty.span()));
-            let call = located(code!(#ident(#first, #(#values),*)), result.span());
-            quote_spanned!(result.span()=> __rt::JobOutcome::into_result(#call))
+            code!(<#result as __rt::JobOutcome>::into_result(#ident(#first, #(#values),*)))
         }
-        None => code!({ let _ = #ident; __rt::Ok(()) }),
-    };
-    let run = if types::parameters(&function.signature.generics)
-        .next()
-        .is_some()
-    {
-        code!(__rt::Ok(()))
-    } else {
-        run
+        None => code!(__rt::Ok(())),
     };
     let namesake = emit::namesake(
         visibility,

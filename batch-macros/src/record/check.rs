@@ -1,7 +1,7 @@
 //! Mistakes in a record that its options alone, or its fields' types, give away.
 
 use proc_macro2::{Span, TokenStream};
-use syn::{Ident, LitStr};
+use syn::LitStr;
 
 use super::parse::Record;
 use super::{Field, date_format};
@@ -90,13 +90,9 @@ fn demands(field: &Field, errors: &Errors) -> Vec<(Span, TokenStream, String)> {
         );
         match date_format::kinds(&format.value()) {
             Ok(kinds) => {
-                let kinds = kinds.iter().map(|kind| Ident::new(kind, Span::call_site()));
                 demand(
                     format.span(),
-                    code!(
-                        !spec.kind.is_temporal()
-                            || ::core::matches!(spec.kind, #(__rt::Kind::#kinds)|*)
-                    ),
+                    date_format::allows(&kinds.written, code!(spec.kind)),
                     format!(
                         "this format asks for a part that the type of `{name}` doesn't have; {}",
                         date_format::DIRECTIVES

@@ -3,8 +3,12 @@
 use jiff::civil::{DateTime, date};
 use jiff::fmt::strtime::{self, BrokenDownTime};
 use jiff::tz::Offset;
+use proc_macro2::TokenStream;
+use quote::format_ident;
 
-const SAMPLE: DateTime = date(2021, 2, 4).at(8, 30, 15, 0);
+type IsWhole = fn(BrokenDownTime) -> bool;
+
+const SAMPLE: DateTime = date(2021, 11, 24).at(18, 30, 15, 0);
 
 /// The patterns of Java, .NET and spreadsheets, longest first.
 const FOREIGN: [(&str, &str); 14] = [
@@ -26,8 +30,15 @@ const FOREIGN: [(&str, &str); 14] = [
 
 pub(super) const DIRECTIVES: &str = "`%Y` is the year, `%m` the month, `%d` the day, `%H` the hour, `%M` the minute and `%S` the second";
 
-/// The names of the kinds of field that the format can spell.
-pub(super) fn kinds(format: &str) -> Result<Vec<&'static str>, String> {
+/// The names of the kinds of field that a format suits.
+#[derive(Debug, Default)]
+pub(super) struct Kinds {
+    pub written: Vec<&'static str>,
+    /// Those for which it has every part, such as the day that `%m/%Y` lacks.
+    pub read: Vec<&'static str>,
+}
+
+pub(super) fn kinds(format: &str) -> Result<Kinds, String> {
     if !format.contains('%') {
         return Err(match translated(format) {
             ours if ours == format => format!("this format has no `%` directive; {DIRECTIVES}"),
@@ -39,17 +50,33 @@ pub(super) fn kinds(format: &str) -> Result<Vec<&'static str>, String> {
     let instant = Offset::UTC
         .to_timestamp(SAMPLE)
         .map_err(|error| error.to_string())?;
-    let samples: [(_, BrokenDownTime); 4] = [
-        ("Date", SAMPLE.date().into()),
-        ("Time", SAMPLE.time().into()),
-        ("DateTime", SAMPLE.into()),
-        ("Timestamp", instant.into()),
+    let samples: [(_, BrokenDownTime, IsWhole); 4] = [
+        ("Date", SAMPLE.date().into(), |parts| {
+            parts.to_date().is_ok()
+        }),
+        ("Time", SAMPLE.time().into(), |parts| {
+            parts.to_time().is_ok()
+        }),
+        ("DateTime", SAMPLE.into(), |parts| {
+            parts.to_datetime().is_ok()
+        }),
+        ("Timestamp", instant.into(), |parts| {
+            parts.to_timestamp().is_ok()
+        }),
     ];
-    let spelt = samples
-        .into_iter()
-        .filter_map(|(kind, sample)| strtime::format(format, sample).ok().map(|_| kind));
-    let kinds: Vec<_> = spelt.collect();
-    if kinds.is_empty() {
+    let mut kinds = Kinds::default();
+    for (kind, sample, is_whole) in samples {
+        let Ok(text) = strtime::format(format, sample) else {
+            continue;
+        };
+        kinds.written.push(kind);
+        kinds.read.extend(
+            strtime::parse(format, text)
+                .is_ok_and(is_whole)
+                .then_some(kind),
+        );
+    }
+    if kinds.written.is_empty() {
         let is_unknown =
             |directive: &&str| strtime::format(format!("%{directive}"), instant).is_err();
         let directive = format
@@ -67,6 +94,12 @@ pub(super) fn kinds(format: &str) -> Result<Vec<&'static str>, String> {
         ));
     }
     Ok(kinds)
+}
+
+/// Whether the expression `kind` is one of these, or no kind of time at all, which is another mistake.
+pub(super) fn allows(kinds: &[&str], kind: TokenStream) -> TokenStream {
+    let kinds = kinds.iter().map(|kind| format_ident!("{kind}"));
+    code!(!#kind.is_temporal() #(|| ::core::matches!(#kind, __rt::Kind::#kinds))*)
 }
 
 fn translated(format: &str) -> String {
@@ -93,11 +126,20 @@ mod tests {
     #[test]
     fn a_format_suits_the_kinds_that_have_its_parts() {
         assert_eq!(
-            kinds("%d/%m/%Y").unwrap(),
+            kinds("%d/%m/%Y").unwrap().written,
             ["Date", "DateTime", "Timestamp"]
         );
-        assert_eq!(kinds("%H%M").unwrap(), ["Time", "DateTime", "Timestamp"]);
-        assert_eq!(kinds("%F %T %z").unwrap(), ["Timestamp"]);
+        assert_eq!(
+            kinds("%H%M").unwrap().written,
+            ["Time", "DateTime", "Timestamp"]
+        );
+        assert_eq!(kinds("%F %T %z").unwrap().written, ["Timestamp"]);
+    }
+
+    #[test]
+    fn a_format_that_lacks_a_part_is_only_written() {
+        assert_eq!(kinds("%d/%m/%y").unwrap().read, ["Date", "DateTime"]);
+        assert_eq!(kinds("%d/%M/%Y %H:%M").unwrap().read, [""; 0]);
     }
 
     #[test]

@@ -3,9 +3,10 @@
 use heck::ToUpperCamelCase;
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote_spanned};
-use syn::LitStr;
 use syn::spanned::Spanned;
+use syn::{LitStr, WherePredicate, parse_quote};
 
+use super::date_format;
 use super::field::{Fallback, Field, converter};
 use super::parse::{Delimiting, Record};
 use crate::emit::{self, Checks, name_of, option};
@@ -151,6 +152,11 @@ fn read(record: &Record, subject: &Subject, prologue: &TokenStream) -> TokenStre
         .mapped()
         .filter(|field| field.with.is_none())
         .map(|field| subject.if_readable(field.ty, code!(FromField)));
+    let (formats, complete): (Vec<_>, Vec<_>) = record
+        .mapped()
+        .enumerate()
+        .filter_map(|(index, field)| complete_format(subject, index, field))
+        .unzip();
     let mapped = record
         .mapped()
         .enumerate()
@@ -162,14 +168,59 @@ fn read(record: &Record, subject: &Subject, prologue: &TokenStream) -> TokenStre
         .map(|field| (field.ident, fallback(subject, field)));
     let (names, values): (Vec<_>, Vec<_>) = mapped.chain(skipped).unzip();
     let from_rows = emit::from_rows(
-        &reading.bounded(readable),
+        &reading.bounded(readable.chain(complete)),
         code! {
             #prologue
             let row = cursor.row(line, layout)?;
             __rt::Ok(Self { #(#names: #values),* })
         },
     );
-    code!(#(#parsers)* #from_rows)
+    code!(#(#parsers)* #(#formats)* #from_rows)
+}
+
+/// A format such as `%m/%Y` is right for a report, so it is a mistake only where the record is read:
+/// a bound on reading, and the items that the bound names.
+fn complete_format(
+    subject: &Subject,
+    index: usize,
+    field: &Field,
+) -> Option<(TokenStream, WherePredicate)> {
+    let format = field
+        .format
+        .as_ref()
+        .filter(|_| !types::is_generic(field.ty, &subject.generics))?
+        .value();
+    let (kinds, ty) = (
+        date_format::kinds(&format).ok()?,
+        subject.as_static(field.ty),
+    );
+    let kind = code!(<#ty as __rt::Field>::KIND);
+    let (read, written) = (
+        date_format::allows(&kinds.read, kind.clone()),
+        date_format::allows(&kinds.written, kind),
+    );
+    let (name, holds) = (
+        format_ident!("__CompleteFormat{index}"),
+        format_ident!("__IS_COMPLETE_{index}"),
+    );
+    let message = format!(
+        "`{}` can't be read with the format {format:?}, which lacks a part of its value",
+        field.name
+    );
+    let (message, note) = (
+        message.replace('{', "{{").replace('}', "}}"),
+        date_format::DIRECTIVES,
+    );
+    let items = code! {
+        const #holds: bool = (#read) || !(#written);
+
+        #[diagnostic::on_unimplemented(message = #message, label = "reads the field", note = #note)]
+        pub trait #name {}
+
+        #[diagnostic::do_not_recommend]
+        impl #name for __rt::Holds<true> {}
+    };
+    Some((items, parse_quote!(for<'__any> __rt::Holds<#holds>: #name)))
 }
 
 /// Makes a `with` module's `parse` a field type, so that its errors get a position like any other.
@@ -232,7 +283,7 @@ fn fallback(subject: &Subject, field: &Field) -> TokenStream {
         Some(Fallback::Given(value)) if options::text(value).is_some() => {
             code!(<#ty as ::core::convert::From<&str>>::from(#value))
         }
-        Some(Fallback::Given(value)) => code!(::core::convert::identity::<#ty>(#value)),
+        Some(Fallback::Given(value)) => code!({ let value: #ty = #value; value }),
         _ => code!(<#ty as ::core::default::Default>::default()),
     }
 }

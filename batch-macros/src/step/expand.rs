@@ -191,10 +191,10 @@ fn call(function: &Function, arguments: &Arguments, tx: TokenStream) -> TokenStr
     let others = arguments.others.iter().map(|argument| match argument {
         Argument::Origin(ty) => located(code!(call.origin), ty.span()),
         Argument::Tx(ty) => located(tx.clone(), ty.span()),
-        Argument::Passed(name, ty) => {
-            let lent = located(code!(&#name), ty.span());
-            quote_spanned!(ty.span()=> __rt::Argument::for_one_call(#lent))
+        Argument::Passed(name, ty) if types::mentions("impl", ty) => {
+            code!(__rt::Argument::for_one_call(&#name))
         }
+        Argument::Passed(name, ty) => code!(<#ty as __rt::Argument>::for_one_call(&#name)),
         Argument::State(_) => {
             let own = if states_left > 1 {
                 code!(&mut #rest.0)

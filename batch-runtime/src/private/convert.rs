@@ -17,6 +17,7 @@ pub struct Parsed<R, T, const FIELD: usize> {
     record: PhantomData<R>,
 }
 
+#[diagnostic::do_not_recommend]
 impl<R, T, const FIELD: usize> Field for Parsed<R, T, FIELD> {
     const KIND: Kind = Kind::Text;
 
@@ -27,6 +28,7 @@ impl<R, T, const FIELD: usize> Field for Parsed<R, T, FIELD> {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<'a, R: Parse<'a, T, FIELD>, T, const FIELD: usize> FromField<'a> for Parsed<R, T, FIELD> {
     #[inline]
     fn parse(text: &'a str, _: &Style) -> Result<Self> {

@@ -152,12 +152,18 @@ impl<E: Failure> JobOutcome for Result<(), E> {
 }
 
 /// Both uses of a parameter's type go through one trait, so that a wrong type is one error.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` can't be parsed from text, so it can't be a job's parameter",
+    label = "is given as `name=value` on the command line",
+    note = "use `String`, `PathBuf`, a number, `bool`, `Decimal`, a date or time, a type with `#[derive(Field)]`, or an `Option` of one"
+)]
 pub trait Parameter: Sized {
     const UNNAMED: ParamSpec;
 
     fn among(params: &Params, name: &str) -> Result<Self>;
 }
 
+#[diagnostic::do_not_recommend]
 impl<T: Param> Parameter for T {
     const UNNAMED: ParamSpec = ParamSpec::new::<T>("");
 

@@ -33,6 +33,6 @@ pub use convert::{Parse, Parsed, displayed, in_field, none_of, position};
 pub use function::{
     Argument, At, Items, JobOutcome, Outcome, Parameter, Step, converted, encode_all,
 };
-pub use probe::{Candidate, Otherwise, Probe, WithRules, WithoutRules};
+pub use probe::{Candidate, Holds, Otherwise, Probe, WithRules, WithoutRules};
 pub use shape::{Tagged, check_joined, check_tags, first_line, layout};
 pub use sql::{Column, check_columns, check_kind, check_placeholders, check_value};

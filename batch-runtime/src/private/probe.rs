@@ -34,6 +34,9 @@ impl<T: FixedLengthRecord> Probe<T> {
     pub const IS_FIXED_LENGTH: bool = true;
 }
 
+/// Makes a type, which a bound can test, of a constant.
+pub struct Holds<const CONDITION: bool>;
+
 /// The return types that mean any number of results. Other collections are one result.
 pub trait Many {}
 

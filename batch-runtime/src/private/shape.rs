@@ -95,7 +95,7 @@ pub const fn check_tags(
                     name,
                     "` has no tag, but the rest of `",
                     whole,
-                    "` has; give it one, as in `#[tag(\"1\")]`",
+                    "` has; give it one with `#[tag(\"...\")]`",
                 ]),
                 inner => Mistakes::one(&[
                     "`",
