@@ -1,5 +1,7 @@
 //! The calling crate's schema, as generated code needs it.
 
+use std::env;
+use std::path::Path;
 use std::rc::Rc;
 
 use proc_macro2::{Span, TokenStream};
@@ -18,10 +20,12 @@ pub(crate) fn load(span: Span, errors: &Errors) -> Option<Rc<Schema>> {
 
 /// Items that make the compiler expand the macro again when the schema changes.
 pub(crate) fn watch(schema: Option<&Schema>) -> TokenStream {
-    let files = schema
-        .into_iter()
-        .flat_map(Schema::files)
-        .filter_map(|file| file.to_str());
+    // Without a schema, the manifest is where one would be named.
+    let manifest =
+        env::var_os("CARGO_MANIFEST_DIR").map(|root| Path::new(&root).join("Cargo.toml"));
+    let manifest = manifest.filter(|manifest| manifest.is_absolute() && manifest.is_file());
+    let files = schema.map_or(manifest.as_slice(), Schema::files);
+    let files = files.iter().filter_map(|file| file.to_str());
     code! {
         const _: __rt::Option<&str> = ::core::option_env!("BATCH_SCHEMA");
         #(const _: &[u8] = ::core::include_bytes!(#files);)*
