@@ -42,8 +42,14 @@ impl Server for Postgres {
                 ErrorKind::Transient
             }
             (_, "21" | "22" | "23" | "27" | "44" | "P0") | ("54000", _) => ErrorKind::Write,
-            // A trigger may raise any code.
-            _ if error.routine() == Some("exec_stmt_raise") => ErrorKind::Write,
+            // A trigger may raise any code, and row security refuses a row as a missing privilege.
+            _ if matches!(
+                error.routine(),
+                Some("exec_stmt_raise" | "ExecWithCheckOptions")
+            ) =>
+            {
+                ErrorKind::Write
+            }
             _ => ErrorKind::Fatal,
         };
         let parts = [Some(error.message()), error.detail(), error.hint()];

@@ -40,8 +40,10 @@ pub(super) fn prepare(
     };
     let (pieces, columns) = split(dialect, sql, layout, column_of)?;
 
-    let rehearsal = joined(&pieces, |field| {
-        made_up(layout.fields[field].kind).to_owned()
+    let rehearsal = joined(&pieces, |field| match &columns[field] {
+        // Its value will be converted to suit the column.
+        Some(ColumnType { kind: Some(_), .. }) => "null".to_owned(),
+        _ => made_up(layout.fields[field].kind).to_owned(),
     });
     rehearse(connection, &rehearsal, !outline.verb.is_empty())?;
 
