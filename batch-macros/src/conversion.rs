@@ -42,12 +42,20 @@ pub(crate) fn derive(input: &DeriveInput, errors: &Errors) -> TokenStream {
             for attribute in
                 options::named(&input.attrs, "field").chain(options::named(&field.attrs, "field"))
             {
-                errors.on(attribute, "a struct is converted just as the value inside it; put the options on the record's field");
+                errors.on(
+                    attribute,
+                    "a struct is converted just as the value inside it; put the options on the \
+                     record's field",
+                );
             }
             transparent(&subject, &member, &field.ty)
         }
         _ => {
-            errors.on(&input.ident, "`#[derive(Field)]` is for an enum of plain variants or a struct of one field; convert other types with `#[field(with = module)]` or `Json<T>`");
+            errors.on(
+                &input.ident,
+                "`#[derive(Field)]` is for an enum of plain variants or a struct of one field; \
+                 convert other types with `#[field(with = module)]` or `Json<T>`",
+            );
             named(&subject, &[])
         }
     })
@@ -79,9 +87,13 @@ fn spellings<'a>(
         let renamed =
             Options::of(&variant.attrs, "field", &["rename = \"A\""], errors).text("rename");
         match variant.fields {
-            Fields::Unit => spellings.push((ident, renamed.unwrap_or_else(|| LitStr::new(&respell(&name_of(ident)), ident.span())))),
+            Fields::Unit => {
+                let own_name = || LitStr::new(&respell(&name_of(ident)), ident.span());
+                spellings.push((ident, renamed.unwrap_or_else(own_name)));
+            }
             _ => errors.on(&variant.fields, format_args!(
-                "a field is written as its variant's name, so `{ident}` can't hold data; remove it, or convert the enum with `#[field(with = module)]`"
+                "a field is written as its variant's name, so `{ident}` can't hold data; remove \
+                 it, or convert the enum with `#[field(with = module)]`"
             )),
         }
     }

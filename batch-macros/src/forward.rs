@@ -67,7 +67,8 @@ fn misplaced(attribute: &str) -> String {
     match attribute {
         "classify" => "`#[classify]` goes on an enum, with one variant for each route".to_owned(),
         _ => format!(
-            "`#[{attribute}]` goes on a struct with named fields, such as `struct Client {{ name: String }}`"
+            "`#[{attribute}]` goes on a struct with named fields, such as `struct Client {{ \
+             name: String }}`"
         ),
     }
 }

@@ -123,7 +123,13 @@ impl Function {
 
     fn check_plain(&self, noun: &str, errors: &Errors) {
         if let Some(keyword) = &self.signature.asyncness {
-            errors.on(keyword, format_args!("a {noun} can't be `async`; remove it, and wait for a future with your runtime's `block_on`"));
+            errors.on(
+                keyword,
+                format_args!(
+                    "a {noun} can't be `async`; remove it, and wait for a future with your \
+                 runtime's `block_on`"
+                ),
+            );
         }
         if let Safety::Unsafe(keyword) = &self.signature.safety {
             errors.on(

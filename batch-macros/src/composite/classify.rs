@@ -19,7 +19,11 @@ pub(crate) fn derive(input: &DeriveInput, errors: &Errors) -> TokenStream {
     note_of("classify", &input.attrs, errors)
         .map(|note| Options::parse("classify", note.tokens, &[], errors));
     if data.variants.is_empty() {
-        errors.on(&input.ident, "a classification needs a variant for each route, as in `{ Valid(Client), Late(Client) }`");
+        errors.on(
+            &input.ident,
+            "a classification needs a variant for each route, as in `{ Valid(Client), \
+             Late(Client) }`",
+        );
     }
     let parts = data
         .variants
@@ -64,7 +68,13 @@ fn parse<'a>(variant: &'a Variant, errors: &Errors) -> Option<Part<'a>> {
             errors,
         )),
         _ => {
-            errors.on(ident, format_args!("a variant holds the one value that its route receives; write `{ident}(YourRecord)`"));
+            errors.on(
+                ident,
+                format_args!(
+                    "a variant holds the one value that its route receives; write \
+                 `{ident}(YourRecord)`"
+                ),
+            );
             None
         }
     }
@@ -90,7 +100,9 @@ fn expand(
                 .bounded([choice.is_record()]),
         ),
     };
-    let writes = choice.with_lines().map(|(Part { ident, ty, .. }, line)| code!(Self::#ident(part) => <#ty as __rt::Record>::write(part, #line, writer),));
+    let writes = choice.with_lines().map(|(Part { ident, ty, .. }, line)| {
+        code!(Self::#ident(part) => <#ty as __rt::Record>::write(part, #line, writer),)
+    });
     items.extend(emit::record(
         &written,
         choice.shape(code!(Choice)),
@@ -99,7 +111,11 @@ fn expand(
 
     let reads = choice.with_lines().map(|(part, line)| {
         let (ident, ty) = (part.ident, choice.subject.as_read(part.ty));
-        code!(if let __rt::Some(part) = cursor.optional::<#ty>(#line)? { return __rt::Ok(Self::#ident(part)); })
+        code! {
+            if let __rt::Some(part) = cursor.optional::<#ty>(#line)? {
+                return __rt::Ok(Self::#ident(part));
+            }
+        }
     });
     let name = name_of(choice.name);
     items.extend(choice.readable(

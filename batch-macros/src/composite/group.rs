@@ -67,11 +67,23 @@ fn parse<'a>(input: &'a DeriveInput, errors: &Errors) -> Composite<'a> {
 fn check(group: &Composite, errors: &Errors) -> Checks {
     match &group.parts[..] {
         [head, _, ..] if head.repeat == Repeat::Once => {}
-        [head, _, ..] => errors.on(head.ident, "a group's first field is its head, which stands once; put the head first, without `Vec` or `Option`"),
-        _ => errors.on(group.name, "a group needs a head and its details, as in `{ order: Order, lines: Vec<Line> }`"),
+        [head, _, ..] => errors.on(
+            head.ident,
+            "a group's first field is its head, which stands once; put the head first, \
+             without `Vec` or `Option`",
+        ),
+        _ => errors.on(
+            group.name,
+            "a group needs a head and its details, as in `{ order: Order, lines: Vec<Line> \
+             }`",
+        ),
     }
     for span in group.parts.iter().filter_map(|part| part.trailer) {
-        errors.at(span, "`trailer` marks the record that ends a whole file, so it goes on a variant of a `#[classify]` enum; a group's last part needs only its tag");
+        errors.at(
+            span,
+            "`trailer` marks the record that ends a whole file, so it goes on a variant of \
+             a `#[classify]` enum; a group's last part needs only its tag",
+        );
     }
     let mut checks = group.check_tags(errors);
     for (index, part) in group

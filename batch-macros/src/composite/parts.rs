@@ -57,7 +57,11 @@ impl<'a> Part<'a> {
                     part.tag = Some(tag);
                 }
                 _ => {
-                    errors.on(attribute, "`#[tag]` takes the text that starts this record's line, in quotes, as in `#[tag(\"0\")]`");
+                    errors.on(
+                        attribute,
+                        "`#[tag]` takes the text that starts this record's line, in quotes, as \
+                         in `#[tag(\"0\")]`",
+                    );
                     part.tag = Some(LitStr::new("", ident.span()));
                 }
             }
@@ -107,7 +111,13 @@ impl Composite<'_> {
             .filter_map(|part| Some((part.ident, part.trailer?)))
             .collect();
         for ((first, _), (_, span)) in repeats(&trailers, |_, _| true) {
-            errors.at(*span, format_args!("a file ends with one trailer, and `{first}` is that already; remove one `trailer`"));
+            errors.at(
+                *span,
+                format_args!(
+                    "a file ends with one trailer, and `{first}` is that already; remove one \
+                 `trailer`"
+                ),
+            );
         }
         let mut checks = Checks::default();
         for (index, part) in self.parts.iter().enumerate().filter(|_| !errors.any()) {
@@ -116,8 +126,15 @@ impl Composite<'_> {
                 part.tag.as_ref().map_or(part.ident.span(), LitStr::span),
             );
             checks.about(&self.subject, &self.subject.ty, |ty| {
-                let by_prefix = code!({ use __rt::Otherwise as _; <__rt::Probe<#ty>>::IS_FIXED_LENGTH && !<__rt::Probe<#ty>>::IS_DELIMITED });
-                refuse(span, code!(__rt::check_tags(<#ty as __rt::Record>::SHAPE, #index, #name, #by_prefix)))
+                let by_prefix = code!({
+                    use __rt::Otherwise as _;
+                    <__rt::Probe<#ty>>::IS_FIXED_LENGTH && !<__rt::Probe<#ty>>::IS_DELIMITED
+                });
+                let shape = code!(<#ty as __rt::Record>::SHAPE);
+                refuse(
+                    span,
+                    code!(__rt::check_tags(#shape, #index, #name, #by_prefix)),
+                )
             });
         }
         checks
@@ -157,7 +174,14 @@ impl Composite<'_> {
                 Repeat::Optional => code!(Optional),
                 Repeat::Many => code!(Many),
             };
-            code!(__rt::Part { tag: #tag, trailer: #trailer, repeat: __rt::Repeat::#repeat, shape: <#ty as __rt::Record>::SHAPE })
+            code! {
+                __rt::Part {
+                    tag: #tag,
+                    trailer: #trailer,
+                    repeat: __rt::Repeat::#repeat,
+                    shape: <#ty as __rt::Record>::SHAPE,
+                }
+            }
         });
         code!(__rt::Shape::#variant(#name, &[#(#parts),*]))
     }

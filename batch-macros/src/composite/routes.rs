@@ -82,7 +82,9 @@ pub(super) fn implement(
         #[inline(always)]
         fn encode(encoder: &Self::Encoder, item: &#item, staging: &mut __rt::Staging) -> __rt::Result {
             match item {
-                #(#name::#variants(part) => <#sinks as __rt::Encode<#types>>::encode(&encoder.#indices, part, staging),)*
+                #(#name::#variants(part) => {
+                    <#sinks as __rt::Encode<#types>>::encode(&encoder.#indices, part, staging)
+                })*
                 #rest
             }
         }

@@ -42,8 +42,14 @@ fn parse<'a>(tokens: TokenStream, function: &'a Function, errors: &Errors) -> Jo
     let options = Options::parse("job", tokens, OPTIONS, errors);
     let name = options.text("name").map(|written| {
         let name = written.value();
-        if name.starts_with('-') || name.contains(|letter: char| letter.is_whitespace() || letter == '=') {
-            errors.on(written, "a job's name is one word on the command line; write it without spaces, `=` or a leading `-`");
+        if name.starts_with('-')
+            || name.contains(|letter: char| letter.is_whitespace() || letter == '=')
+        {
+            errors.on(
+                written,
+                "a job's name is one word on the command line; write it without spaces, `=` or \
+                 a leading `-`",
+            );
         }
         name
     });
@@ -77,7 +83,11 @@ fn check(function: &Function, errors: &Errors) {
         None => errors.on(&function.signature.ident, FIRST),
     }
     if let Some(parameter) = types::parameters(&function.signature.generics).next() {
-        errors.on(parameter, "a job is launched by its name alone, so it can't be generic; call a generic function from it");
+        errors.on(
+            parameter,
+            "a job is launched by its name alone, so it can't be generic; call a generic \
+             function from it",
+        );
     }
 }
 

@@ -48,7 +48,11 @@ impl<'a> Param<'a> {
             types::bare(types::inside("Option", ty).unwrap_or(ty)),
             Type::Reference(_) | Type::ImplTrait(_)
         ) {
-            errors.on(ty, "a parameter is parsed from the command line, so it owns its value; use a type such as `String` or `PathBuf`");
+            errors.on(
+                ty,
+                "a parameter is parsed from the command line, so it owns its value; use a type \
+                 such as `String` or `PathBuf`",
+            );
             return None;
         }
         let Pat::Ident(pattern) = &*argument.pat else {

@@ -39,7 +39,12 @@ pub(super) fn check(record: &Record, errors: &Errors) -> Checks {
         }
         for (span, condition, message) in demands(field, errors) {
             checks.about(&record.subject, &field.stored_type(), |ty| {
-                require(span, code!({ let spec = __rt::FieldSpec::new("", <#ty as __rt::Field>::KIND, <#ty as __rt::Field>::OPTIONAL); #condition }), &message)
+                let holds = code!({
+                    let kind = <#ty as __rt::Field>::KIND;
+                    let optional = <#ty as __rt::Field>::OPTIONAL;
+                    #condition
+                });
+                require(span, holds, &message)
             });
         }
     }
@@ -56,10 +61,16 @@ fn check_distinct<'a>(
     for (first, again) in repeats(&fields, |a, b| {
         name(a).value().to_lowercase() == name(b).value().to_lowercase()
     }) {
-        errors.on(name(again), format_args!(
-            "`{}` and `{}` both have the {option} `{}`; give one of them another with `#[field({option} = \"...\")]`",
-            first.name, again.name, name(first).value()
-        ));
+        errors.on(
+            name(again),
+            format_args!(
+                "`{}` and `{}` both have the {option} `{}`; give one of them another with \
+             `#[field({option} = \"...\")]`",
+                first.name,
+                again.name,
+                name(first).value()
+            ),
+        );
     }
 }
 
@@ -70,12 +81,18 @@ fn check_unpositioned(field: &Field, errors: &Errors) {
     ];
     for (option, span) in given {
         if let Some(span) = span {
-            errors.at(span, format_args!("`{option}` places a value in its range, but this struct has no `#[fixed_length]`; add that layout or remove `{option}`"));
+            errors.at(
+                span,
+                format_args!(
+                    "`{option}` places a value in its range, but this struct has no \
+                 `#[fixed_length]`; add that layout or remove `{option}`"
+                ),
+            );
         }
     }
 }
 
-/// What the field's options demand of its type, as conditions on a `spec`.
+/// What the field's options demand of its type, as conditions on its `kind` and `optional`.
 fn demands(field: &Field, errors: &Errors) -> Vec<(Span, TokenStream, String)> {
     let name = &field.name;
     let mut demands = Vec::new();
@@ -83,16 +100,17 @@ fn demands(field: &Field, errors: &Errors) -> Vec<(Span, TokenStream, String)> {
     if let Some(format) = &field.format {
         demand(
             format.span(),
-            code!(spec.kind.is_temporal()),
+            code!(kind.is_temporal()),
             format!(
-                "`format` is for dates and times, and `{name}` is neither; remove it, or spell the value yourself with `#[field(with = module)]`"
+                "`format` is for dates and times, and `{name}` is neither; remove it, or spell \
+                 the value yourself with `#[field(with = module)]`"
             ),
         );
         match date_format::kinds(&format.value()) {
             Ok(kinds) => {
                 demand(
                     format.span(),
-                    date_format::allows(&kinds.written, code!(spec.kind)),
+                    date_format::allows(&kinds.written, code!(kind)),
                     format!(
                         "this format asks for a part that the type of `{name}` doesn't have; {}",
                         date_format::DIRECTIVES
@@ -105,34 +123,37 @@ fn demands(field: &Field, errors: &Errors) -> Vec<(Span, TokenStream, String)> {
     if let Some(span) = field.decimal_comma {
         demand(
             span,
-            code!(spec.kind.is_number()),
+            code!(kind.is_number()),
             format!(
-                "`decimal_comma` is for numbers, and `{name}` is not one; remove it, or make the field a `Decimal`"
+                "`decimal_comma` is for numbers, and `{name}` is not one; remove it, or make \
+                 the field a `Decimal`"
             ),
         );
     }
     if let Some(implied) = &field.implied {
         demand(
             implied.span,
-            code!(::core::matches!(spec.kind, __rt::Kind::Decimal)),
+            code!(::core::matches!(kind, __rt::Kind::Decimal)),
             format!("`implied` decimals need an exact number; make `{name}` a `Decimal`"),
         );
     }
     if let Some(trim) = field.trim.as_ref().filter(|trim| !trim.value) {
         demand(
             trim.span,
-            code!(spec.kind.is_text()),
+            code!(kind.is_text()),
             format!(
-                "only text can keep the spaces around it, and `{name}` is not text; remove `trim = false`"
+                "only text can keep the spaces around it, and `{name}` is not text; remove \
+                 `trim = false`"
             ),
         );
     }
     if let Some(nulls) = field.nulls.as_ref().filter(|_| field.default.is_none()) {
         demand(
             nulls.span,
-            code!(spec.optional),
+            code!(optional),
             format!(
-                "`null` names what stands for no value, but `{name}` must have one; make it an `Option`, or add `default`"
+                "`null` names what stands for no value, but `{name}` must have one; make it an \
+                 `Option`, or add `default`"
             ),
         );
     }
@@ -142,9 +163,10 @@ fn demands(field: &Field, errors: &Errors) -> Vec<(Span, TokenStream, String)> {
     {
         demand(
             align.span,
-            code!(!spec.kind.is_number()),
+            code!(!kind.is_number()),
             format!(
-                "digits after the number `{name}` would change its value; remove `align = left`, or pad it with spaces"
+                "digits after the number `{name}` would change its value; remove `align = \
+                 left`, or pad it with spaces"
             ),
         );
     }

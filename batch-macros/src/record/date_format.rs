@@ -28,7 +28,8 @@ const FOREIGN: [(&str, &str); 14] = [
     ("ss", "%S"),
 ];
 
-pub(super) const DIRECTIVES: &str = "`%Y` is the year, `%m` the month, `%d` the day, `%H` the hour, `%M` the minute and `%S` the second";
+pub(super) const DIRECTIVES: &str = "`%Y` is the year, `%m` the month, `%d` the day, `%H` the hour, `%M` the \
+     minute and `%S` the second";
 
 /// The names of the kinds of field that a format suits.
 #[derive(Debug, Default)]

@@ -136,7 +136,11 @@ impl<'a> Field<'a> {
             }
         }
         if let Some(key) = parsed.key.filter(|_| parsed.skip) {
-            errors.at(key, "a skipped field is neither read nor written, so it can't be a key; remove `#[key]` or `skip`");
+            errors.at(
+                key,
+                "a skipped field is neither read nor written, so it can't be a key; remove \
+                 `#[key]` or `skip`",
+            );
         }
         Some(parsed)
     }

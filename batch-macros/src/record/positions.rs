@@ -91,7 +91,13 @@ impl Positions {
         {
             match fields.iter().find(|field| field.name == *name) {
                 Some(field) if field.skip => {
-                    errors.on(&entry.name, format_args!("`{name}` has `#[field(skip)]`, so it takes no range; remove one of the two"));
+                    errors.on(
+                        &entry.name,
+                        format_args!(
+                            "`{name}` has `#[field(skip)]`, so it takes no range; \
+                         remove one of the two"
+                        ),
+                    );
                 }
                 Some(_) => {}
                 None => {
@@ -117,9 +123,13 @@ impl Positions {
         for Field { ident, name, .. } in unplaced.into_iter().filter(|_| is_whole) {
             let start = end;
             end = end.saturating_add(10);
-            errors.on(ident, format_args!(
-                "`{name}` has no range; add one to `#[fixed_length]`, such as `{ident} = {start}..{end}`, or leave the field out with `#[field(skip)]`"
-            ));
+            errors.on(
+                ident,
+                format_args!(
+                    "`{name}` has no range; add one to `#[fixed_length]`, such as `{ident} = \
+                 {start}..{end}`, or leave the field out with `#[field(skip)]`"
+                ),
+            );
         }
     }
 
@@ -150,10 +160,14 @@ impl Positions {
             );
         }
         for (place, (_, end)) in ranged.iter().filter(|(_, (_, end))| *end > self.length) {
-            errors.on(&place.entry.value, format_args!(
-                "`{}` ends at {end}, past the record's `length = {}`; shorten the range or raise the length",
-                place.field, self.length
-            ));
+            errors.on(
+                &place.entry.value,
+                format_args!(
+                    "`{}` ends at {end}, past the record's `length = {}`; shorten the range or \
+                 raise the length",
+                    place.field, self.length
+                ),
+            );
         }
     }
 }
@@ -177,14 +191,17 @@ impl Place {
         };
         let mistake = match ends {
             None => Some(format!(
-                "`{field}` takes a range of two whole numbers that count from 0, as in `{field} = 0..10`"
+                "`{field}` takes a range of two whole numbers that count from 0, as in `{field} \
+                 = 0..10`"
             )),
             Some((start, end)) if start == end => Some(format!(
-                "the range of `{field}` is empty, as a range leaves out its end; for one character write `{start}..{}`",
+                "the range of `{field}` is empty, as a range leaves out its end; for one \
+                 character write `{start}..{}`",
                 start.saturating_add(1)
             )),
             Some((start, end)) if start > end => Some(format!(
-                "the range of `{field}` ends before it starts; write `{end}..{start}`, or `{start}..{}` if {end} is its width",
+                "the range of `{field}` ends before it starts; write `{end}..{start}`, or \
+                 `{start}..{}` if {end} is its width",
                 start.saturating_add(end)
             )),
             Some(_) => None,

@@ -54,10 +54,15 @@ pub(super) fn check(record: &Record, checks: &mut Checks, errors: &Errors) {
         .map(|column| &column.name)
         .collect();
     if !omitted.is_empty() {
-        errors.on(record.name, format_args!(
-            "an insert into `{}` must give {}, which can't be NULL and has no default; add a field for it, or use `#[row]` for a struct that is only read",
-            name.value(), listed(&omitted, "and")
-        ));
+        errors.on(
+            record.name,
+            format_args!(
+                "an insert into `{}` must give {}, which can't be NULL and has no default; add a \
+             field for it, or use `#[row]` for a struct that is only read",
+                name.value(),
+                listed(&omitted, "and")
+            ),
+        );
     }
     if are_keys_known {
         check_keys(record, name, table, errors);
@@ -157,7 +162,8 @@ fn check_keys(record: &Record, name: &LitStr, table: &Table, errors: &Errors) {
     };
     let columns: Vec<_> = keys.iter().map(|key| key.column.value()).collect();
     errors.at(span, format_args!(
-        "`{}` has no unique key on `({})`, so an upsert can't find the row; {remedy}, or remove `#[key]` if rows are only inserted",
+        "`{}` has no unique key on `({})`, so an upsert can't find the row; {remedy}, or remove \
+         `#[key]` if rows are only inserted",
         name.value(), columns.join(", ")
     ));
 }

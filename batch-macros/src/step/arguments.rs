@@ -65,16 +65,31 @@ impl<'a> Arguments<'a> {
             }
         }
         if lacks_item {
-            errors.on(&function.signature.ident, "a step with `chunk` takes an item as its first argument; add one, or remove `chunk` to make a tasklet, which runs once");
+            errors.on(
+                &function.signature.ident,
+                "a step with `chunk` takes an item as its first argument; add one, or remove \
+                 `chunk` to make a tasklet, which runs once",
+            );
         }
         arguments
     }
 
     fn check_role(&self, role: &str, span: Span, policy: &Policy, errors: &Errors) {
         let mistake = match role {
-            "state" | "origin" if !policy.has_items => format!("`#[{role}]` is for a step that reads items, but without `chunk` this is a tasklet, which runs once; add `chunk = 100`, or remove the argument"),
-            "state" if policy.threads.is_some() => "`#[state]` passes from each item to the next, so the step can't run on `threads`; remove one of them".to_owned(),
-            "tx" if policy.threads.is_some() => "a transaction serves one item at a time, so a step with `#[tx]` can't run on `threads`; remove one of them".to_owned(),
+            "state" | "origin" if !policy.has_items => format!(
+                "`#[{role}]` is for a step that reads items, but without `chunk` this is a \
+                 tasklet, which runs once; add `chunk = 100`, or remove the argument"
+            ),
+            "state" if policy.threads.is_some() => {
+                "`#[state]` passes from each item to the next, so the step can't run on \
+                 `threads`; remove one of them"
+                    .to_owned()
+            }
+            "tx" if policy.threads.is_some() => {
+                "a transaction serves one item at a time, so a step with `#[tx]` can't run on \
+                 `threads`; remove one of them"
+                    .to_owned()
+            }
             "tx" if self.has_tx() => "a step has one transaction; remove this argument".to_owned(),
             _ => return,
         };
@@ -127,7 +142,11 @@ fn provided<'a>(role: &str, argument: &'a PatType, errors: &Errors) -> Argument<
         ("tx", _) => Argument::Tx(ty),
         (_, Some(state)) => Argument::State(state),
         (_, None) => {
-            errors.on(ty, "a step changes its state in place; take it as `&mut`, as in `#[state] total: &mut u64`");
+            errors.on(
+                ty,
+                "a step changes its state in place; take it as `&mut`, as in `#[state] total: \
+                 &mut u64`",
+            );
             Argument::State(ty)
         }
     }
@@ -142,14 +161,26 @@ fn passed<'a>(
     let ty = &*argument.ty;
     match types::behind_mut(ty) {
         Some(inner) if types::is_named("Tx", inner) => {
-            errors.on(ty, "the step's transaction comes from the framework; put `#[tx]` before this argument");
+            errors.on(
+                ty,
+                "the step's transaction comes from the framework; put `#[tx]` before this \
+                 argument",
+            );
             return Argument::Tx(ty);
         }
         Some(inner) if policy.has_items => {
-            errors.on(ty, "a restart would lose what a step changes through `&mut`; put `#[state]` before this argument to store it with each commit");
+            errors.on(
+                ty,
+                "a restart would lose what a step changes through `&mut`; put `#[state]` \
+                 before this argument to store it with each commit",
+            );
             return Argument::State(inner);
         }
-        Some(_) => errors.on(ty, "a restart skips a tasklet that has completed, and would lose what it changed through `&mut`; return the value instead"),
+        Some(_) => errors.on(
+            ty,
+            "a restart skips a tasklet that has completed, and would lose what it changed \
+             through `&mut`; return the value instead",
+        ),
         None => {}
     }
     let name = match &*argument.pat {

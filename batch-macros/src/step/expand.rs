@@ -76,7 +76,11 @@ pub(super) fn expand(
             ///
             /// If the step fails, or the job is asked to stop.
             #[allow(dead_code, clippy::too_many_arguments)]
-            #visibility fn run #parameters(job: &__rt::Job, #ends #(#passed),*) -> __rt::Result<#result> #predicates {
+            #visibility fn run #parameters(
+                job: &__rt::Job,
+                #ends
+                #(#passed),*
+            ) -> __rt::Result<#result> #predicates {
                 #body
             }
         }
@@ -112,12 +116,18 @@ fn chunk_step(
 
     let state = arguments.state();
     let body = outcome.zip(input(code!('static))).map(|(outcome, opened)| {
-        let (value, output, input) = (&policy.value, outcome.output(code!('static)), input(code!('_)));
+        let (value, output, input) = (
+            &policy.value,
+            outcome.output(code!('static)),
+            input(code!('_)),
+        );
         let validated = emit::validate_if_able(code!(&item));
         let checked = outcome.checked(call(function, arguments, code!(call.tx.take()?)));
         let results = outcome.results(code!(#checked?));
+        let block = code!(<__Source as __rt::Source>::Block);
+        let encoder = code!(<__Sink as __rt::Sink>::Encoder);
         let handler = code! {
-            |call: __rt::Call<'_, <__Source as __rt::Source>::Block, <__Sink as __rt::Sink>::Encoder, #state>| {
+            |call: __rt::Call<'_, #block, #encoder, #state>| {
                 let item = <__Source as __rt::Decode<'_, #input>>::decode(call.block, call.index)?;
                 #validated
                 __rt::encode_all::<__Sink, _>(#results, call.encoder, call.staging)

@@ -39,10 +39,16 @@ impl Outcome {
             IteratorsAsVecs.visit_type_mut(&mut ty);
         }
         if types::mentions("impl", &ty) {
-            errors.on(&written, match has_items {
-                true => "the sink needs to know the type of the results; name it, as in `Line` or `impl Iterator<Item = Line>`",
-                false => "a tasklet's result is stored, so its type must be known; name it",
-            });
+            errors.on(
+                &written,
+                match has_items {
+                    true => {
+                        "the sink needs to know the type of the results; name it, as in `Line` or \
+                     `impl Iterator<Item = Line>`"
+                    }
+                    false => "a tasklet's result is stored, so its type must be known; name it",
+                },
+            );
             return None;
         }
         let is_generic = types::is_generic(&ty, generics);

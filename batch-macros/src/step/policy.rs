@@ -65,7 +65,18 @@ impl Policy {
                 "a chunk holds at least one item; write `chunk = 1` or more",
             ),
         );
-        set("threads", (!is_auto).then(|| positive("threads", "a step needs at least one thread; write `threads = auto` for one on each core")).flatten());
+        set(
+            "threads",
+            (!is_auto)
+                .then(|| {
+                    positive(
+                        "threads",
+                        "a step needs at least one thread; write `threads = auto` for one on each \
+             core",
+                    )
+                })
+                .flatten(),
+        );
         set(
             "start_limit",
             positive("start_limit", START_LIMIT).map(|limit| code!(__rt::Some(#limit))),
@@ -130,10 +141,14 @@ fn check_together(options: &Options, errors: &Errors) {
         .filter(|(name, _)| !OF_TASKLET.contains(name))
         .unzip();
     if let (None, [name, ..]) = (options.span("chunk"), &for_items[..]) {
-        errors.at(spans[0], format_args!(
-            "`{name}` is for a step that reads items, but without `chunk` this is a tasklet, which runs once; add `chunk = 100`, or remove {}",
-            listed(&for_items, "and")
-        ));
+        errors.at(
+            spans[0],
+            format_args!(
+                "`{name}` is for a step that reads items, but without `chunk` this is a tasklet, \
+             which runs once; add `chunk = 100`, or remove {}",
+                listed(&for_items, "and")
+            ),
+        );
     }
     if let (Some(condition), None) = (options.span("retry_if"), options.span("retry")) {
         errors.at(
@@ -142,7 +157,11 @@ fn check_together(options: &Options, errors: &Errors) {
         );
     }
     if let (Some(_), Some(commit)) = (options.span("threads"), options.span("commit")) {
-        errors.at(commit, "`commit = each_chunk` processes one chunk at a time, so it can't go with `threads`; remove one of them");
+        errors.at(
+            commit,
+            "`commit = each_chunk` processes one chunk at a time, so it can't go with \
+             `threads`; remove one of them",
+        );
     }
 }
 

@@ -62,7 +62,8 @@ fn check_type(subject: &Subject, field: &Field, rule: &Setting<Rule>, checks: &m
         Rule::Range(range) => {
             let has_number = parse::ends(range).any(|end| options::number(end).is_some());
             let message = format!(
-                "`range` is a rule for numbers, or for dates between constants, and `{name}` doesn't suit it; limit text with `length`"
+                "`range` is a rule for numbers, or for dates between constants, and `{name}` \
+                 doesn't suit it; limit text with `length`"
             );
             (
                 field.ty.clone(),

@@ -155,7 +155,8 @@ impl<E: Failure> JobOutcome for Result<(), E> {
 #[diagnostic::on_unimplemented(
     message = "`{Self}` can't be parsed from text, so it can't be a job's parameter",
     label = "is given as `name=value` on the command line",
-    note = "use `String`, `PathBuf`, a number, `bool`, `Decimal`, a date or time, a type with `#[derive(Field)]`, or an `Option` of one"
+    note = "use `String`, `PathBuf`, a number, `bool`, `Decimal`, a date or time, a type \
+         with `#[derive(Field)]`, or an `Option` of one"
 )]
 pub trait Parameter: Sized {
     const UNNAMED: ParamSpec;

@@ -161,7 +161,8 @@ pub const fn check_joined(shape: &'static Shape, part: usize, name: &str) -> Mis
         (0, _, Shape::Row(head)) => Mistakes::one(&[
             "the group `",
             group,
-            "` has no key, so nothing tells where it ends; put `#[key]` on the field, or fields, that tell one `",
+            "` has no key, so nothing tells where it ends; put `#[key]` on the field, or \
+             fields, that tell one `",
             head.name,
             "` from another",
         ]),

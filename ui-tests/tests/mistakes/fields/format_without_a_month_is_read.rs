@@ -1,0 +1,19 @@
+use batch_runtime::prelude::*;
+
+#[delimited]
+struct Punch {
+    #[field(format = "%d/%M/%Y %H:%M")]
+    at: DateTime,
+}
+
+#[step(chunk = 10)]
+fn copy(punch: Punch) -> Punch {
+    punch
+}
+
+fn run(job: &Job) -> Result {
+    copy::run(job, input("punches.csv").delimited(), discard())?;
+    Ok(())
+}
+
+fn main() {}

@@ -1,0 +1,24 @@
+use batch_runtime::prelude::*;
+
+#[delimited]
+struct Line {
+    text: String,
+}
+
+#[classify]
+enum Entry {
+    Header(Line),
+    Detail(Line),
+}
+
+#[step(chunk = 10)]
+fn copy(entry: Entry) -> Entry {
+    entry
+}
+
+fn run(job: &Job) -> Result {
+    copy::run(job, input("entries.csv").delimited(), discard())?;
+    Ok(())
+}
+
+fn main() {}

@@ -1,0 +1,6 @@
+use batch_runtime::prelude::*;
+
+#[delimited]
+struct Client(String);
+
+fn main() {}

@@ -1,0 +1,5 @@
+use batch_runtime::prelude::*;
+
+fn main() {
+    let _statement = sql!("insert into employee (id) values (7)");
+}

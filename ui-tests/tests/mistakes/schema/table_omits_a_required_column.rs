@@ -1,0 +1,9 @@
+use batch_runtime::prelude::*;
+
+#[table]
+struct Punch {
+    employee_id: i32,
+    note: String,
+}
+
+fn main() {}

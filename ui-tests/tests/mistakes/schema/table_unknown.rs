@@ -1,0 +1,8 @@
+use batch_runtime::prelude::*;
+
+#[table]
+struct Employe {
+    name: String,
+}
+
+fn main() {}

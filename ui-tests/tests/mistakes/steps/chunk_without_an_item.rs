@@ -1,0 +1,6 @@
+use batch_runtime::prelude::*;
+
+#[step(chunk = 10)]
+fn clean_up() {}
+
+fn main() {}

@@ -1,0 +1,26 @@
+//! No macro sees both jobs, so this mistake is caught at start-up.
+
+use batch_runtime::prelude::*;
+use batch_runtime::testing::Sandbox;
+
+#[job]
+fn payroll(_: &Job) {}
+
+mod legacy {
+    use batch_runtime::prelude::*;
+
+    #[job(name = "payroll")]
+    fn old_payroll(_: &Job) {}
+}
+
+#[test]
+fn neither_is_launched() {
+    let sandbox = Sandbox::new().unwrap();
+    let app = App::new().default_database(sandbox.path("batch.db"));
+    let message = app.run("payroll", [""; 0]).unwrap_err().to_string();
+    assert!(
+        message.starts_with("two jobs are named payroll"),
+        "{message}"
+    );
+    assert!(message.contains("::legacy"), "{message}");
+}
