@@ -1,7 +1,5 @@
 //! Checking a record against its `#[validate]` rules.
 
-pub use batch_macros::validate;
-
 use crate::error::Result;
 
 /// A type with rules that its values must keep. Every record implements it, and a group or a

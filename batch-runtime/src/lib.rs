@@ -1,0 +1,54 @@
+#![doc = include_str!("../README.md")]
+#![warn(missing_docs)]
+
+// The macros name this crate by its path, in its own tests too.
+extern crate self as batch_runtime;
+
+pub mod db;
+pub mod engine;
+pub mod field;
+pub mod file;
+pub mod format;
+pub mod job;
+pub mod memory;
+pub mod record;
+#[cfg(feature = "script")]
+pub mod script;
+pub mod sql;
+pub mod testing;
+
+mod cli;
+mod counts;
+mod disk;
+mod error;
+mod launch;
+mod repository;
+
+#[doc(hidden)]
+#[path = "private/mod.rs"]
+pub mod __private;
+
+pub use cli::main;
+pub use error::{Error, ErrorKind, Place, Result};
+pub use launch::App;
+
+/// All that a file of jobs needs: `use batch_runtime::prelude::*`.
+pub mod prelude {
+    pub use batch_macros::{Field, classify, delimited, fixed_length, group, job, row, sql, step, table, validate};
+    pub use jiff::Timestamp;
+    pub use jiff::civil::{Date, DateTime, Time};
+    pub use rust_decimal::Decimal;
+    pub use std::path::{Path, PathBuf};
+
+    pub use crate::db::{Database, Tx};
+    pub use crate::engine::Seen;
+    pub use crate::field::Json;
+    pub use crate::file::{FileSummary, LineEnd, from_file, from_files, stdout, to_file};
+    pub use crate::file::{from_file as input, from_files as inputs, to_file as output};
+    pub use crate::job::{Counts, Job, Listener, Origin};
+    pub use crate::memory::{Chain, discard, for_each_chunk, iter};
+    pub use crate::record::validate::Validate;
+    #[cfg(feature = "script")]
+    pub use crate::script::Script;
+    pub use crate::{App, Error, ErrorKind, Result};
+}

@@ -1,0 +1,197 @@
+//! From raw rows to typed fields.
+
+use super::{Cell, CellKind, FieldSpec, FromRows, Layout, RowEntry, Rows, Shape};
+use crate::error::{Error, ErrorKind, Place, Result, excerpt};
+use crate::field::FromField;
+
+/// The rows of one item that haven't been read yet.
+pub struct Cursor<'a> {
+    rows: &'a Rows,
+    left: &'a [RowEntry],
+    last: Option<&'a RowEntry>,
+}
+
+impl<'a> Cursor<'a> {
+    #[inline(always)]
+    pub(super) fn new(rows: &'a Rows, left: &'a [RowEntry]) -> Self {
+        Self {
+            rows,
+            left,
+            last: None,
+        }
+    }
+
+    /// Takes the next row, which must have the item's `line`th layout.
+    #[inline(always)]
+    pub fn row(&mut self, line: usize, layout: &'static Layout) -> Result<Row<'a>> {
+        match self.left {
+            [entry, rest @ ..] if entry.line as usize == line => {
+                (self.left, self.last) = (rest, Some(entry));
+                let cells = &self.rows.cells[entry.cell as usize..][..layout.fields.len()];
+                Ok(Row {
+                    rows: self.rows,
+                    entry,
+                    cells,
+                })
+            }
+            _ => Err(self.expected(layout.name)),
+        }
+    }
+
+    /// Whether the next row starts a `T` whose first layout is the item's `line`th.
+    #[inline(always)]
+    pub fn is_at<T: FromRows<'a>>(&self, line: usize) -> bool {
+        let within = self
+            .left
+            .first()
+            .and_then(|next| (next.line as usize).checked_sub(line));
+        within.is_some_and(|within| T::SHAPE.starts_with(within))
+    }
+
+    /// Reads a `T` if one comes next.
+    #[inline(always)]
+    pub fn optional<T: FromRows<'a>>(&mut self, line: usize) -> Result<Option<T>> {
+        self.is_at::<T>(line)
+            .then(|| T::read(line, self))
+            .transpose()
+    }
+
+    /// Reads each `T` that comes next.
+    #[inline(always)]
+    pub fn many<T: FromRows<'a>>(&mut self, line: usize) -> Result<Vec<T>> {
+        let mut records = Vec::with_capacity(self.left.len().min(64));
+        while self.is_at::<T>(line) {
+            records.push(T::read(line, self)?);
+        }
+        Ok(records)
+    }
+
+    /// The error for when the next row doesn't start the named record.
+    #[cold]
+    pub fn expected(&self, record: &str) -> Error {
+        self.misplaced(match (self.left.first(), self.last) {
+            (None, _) => format!("the group ends here without its `{record}`"),
+            (_, None) => format!("this detail has no head: a `{record}` must come before it"),
+            _ => format!("expected a `{record}` here"),
+        })
+    }
+
+    #[inline(always)]
+    pub(super) fn expect_end(&self, shape: &Shape) -> Result {
+        match self.left {
+            [] => Ok(()),
+            _ => Err(self.misplaced(format!(
+                "this record is out of order in its `{}`",
+                shape.name()
+            ))),
+        }
+    }
+
+    #[cold]
+    fn misplaced(&self, message: String) -> Error {
+        match self.left.first().or(self.last) {
+            Some(entry) if entry.line == RowEntry::FAULT => unreadable(
+                self.rows,
+                entry,
+                self.rows.faults[entry.cell as usize].clone(),
+            ),
+            Some(entry) => unreadable(self.rows, entry, Error::new(message)),
+            None => Error::fatal(message),
+        }
+    }
+}
+
+#[cold]
+fn unreadable(rows: &Rows, entry: &RowEntry, error: Error) -> Error {
+    let error = error.with_kind(ErrorKind::Read);
+    match rows.first_line {
+        Some(first) => error.at(Place::Line(first + u64::from(entry.lines_before))),
+        None => error,
+    }
+}
+
+/// One raw row, with a cell for each field.
+pub struct Row<'a> {
+    rows: &'a Rows,
+    entry: &'a RowEntry,
+    cells: &'a [Cell],
+}
+
+impl<'a> Row<'a> {
+    /// Reads the `index`th field.
+    #[inline(always)]
+    pub fn get<T: FromField<'a>>(&self, index: usize, spec: &'static FieldSpec) -> Result<T> {
+        match self.present(index, spec)? {
+            Some(value) => Ok(value),
+            None => match T::absent() {
+                Some(value) => Ok(value),
+                None => self.required(index, spec),
+            },
+        }
+    }
+
+    /// Reads the `index`th field, unless it is empty, NULL or a null marker.
+    #[inline(always)]
+    pub fn present<T: FromField<'a>>(
+        &self,
+        index: usize,
+        spec: &'static FieldSpec,
+    ) -> Result<Option<T>> {
+        let cell = self.cells[index];
+        let mut text = self.rows.cell_text(cell);
+        let parsed = match cell.kind {
+            CellKind::Null => return Ok(None),
+            CellKind::Stored | CellKind::Number => T::parse_stored(text),
+            kind => {
+                let bare = kind == CellKind::Bare;
+                if !spec.kind.is_text() || bare && spec.trim {
+                    text = trimmed(text);
+                }
+                // Quotes are how text that happens to equal a marker is written.
+                let marker = (bare || !spec.kind.is_text()) && spec.nulls.contains(&text);
+                if text.is_empty() || marker {
+                    return Ok(None);
+                }
+                T::parse(text, &spec.style)
+            }
+        };
+        match parsed {
+            Ok(value) => Ok(Some(value)),
+            Err(error) => Err(self.failed(spec, text, error)),
+        }
+    }
+
+    /// An absent field of a type that has no absent value: only a file's empty text is readable.
+    #[inline(never)]
+    fn required<T: FromField<'a>>(&self, index: usize, spec: &'static FieldSpec) -> Result<T> {
+        let is_null = self.cells[index].kind == CellKind::Null;
+        if !is_null
+            && spec.kind.is_text()
+            && let Ok(empty) = T::parse("", &spec.style)
+        {
+            return Ok(empty);
+        }
+        let what = if is_null { "NULL" } else { "empty" };
+        let error = Error::new(format_args!(
+            "is {what}; to allow that, make the field an `Option` or give it `#[field(default)]`"
+        ));
+        Err(unreadable(self.rows, self.entry, error.in_field(spec.name)))
+    }
+
+    #[cold]
+    fn failed(&self, spec: &FieldSpec, text: &str, error: Error) -> Error {
+        let error = error.with_reason(|reason| format!("{} {reason}", excerpt(text)));
+        unreadable(self.rows, self.entry, error.in_field(spec.name))
+    }
+}
+
+/// Without the spaces, tabs and no-break spaces around it.
+#[inline(always)]
+pub(crate) fn trimmed(text: &str) -> &str {
+    let solid = |byte: &u8| (b'!'..=b'~').contains(byte);
+    let bytes = text.as_bytes();
+    if bytes.first().is_none_or(solid) && bytes.last().is_none_or(solid) {
+        return text;
+    }
+    text.trim()
+}
