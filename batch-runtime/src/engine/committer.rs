@@ -1,0 +1,364 @@
+//! The commit protocol: staged SQL, then files, then the checkpoint, in one transaction.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Instant;
+
+use super::checkpoint::{Checkpoint, Phase, Progress};
+use super::isolate::Statements;
+use super::journal::Entries;
+use super::mapper::Shared;
+use super::pace::COMMIT_INTERVAL;
+use super::piece::Piece;
+use super::rejects;
+use super::sink::Writer;
+use super::source::{Block, Saved};
+use super::staging::Lane;
+use crate::error::{Error, ErrorKind, Result};
+use crate::job::Event;
+
+pub(super) type PlainWriters = Vec<(Lane, Box<dyn Writer>)>;
+
+/// What the function keeps between items, and so loses when its items aren't all committed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Memory {
+    None,
+    State,
+    Transaction,
+}
+
+pub(super) struct Committer<'a, 'j> {
+    pub shared: &'a Shared<'a>,
+    pub checkpoint: &'a mut Checkpoint<'j>,
+    pub memory: Memory,
+    statements: Statements,
+    writers: PlainWriters,
+    draft: Draft,
+}
+
+/// The next commit, as far as it is known.
+#[derive(Default)]
+struct Draft {
+    progress: Progress,
+    entries: Entries,
+    skipped: Vec<Error>,
+    /// The last item so far: its block, and how many of the block's items it completes.
+    last: Option<(Arc<dyn Block>, usize)>,
+    pieces: usize,
+    has_appended: bool,
+}
+
+/// A step's state as a commit stores it.
+#[derive(Default)]
+pub(super) struct Snapshot {
+    pub value: Vec<Saved>,
+    pub journal: String,
+}
+
+impl<'a, 'j> Committer<'a, 'j> {
+    pub fn open(
+        shared: &'a Shared<'a>,
+        checkpoint: &'a mut Checkpoint<'j>,
+        memory: Memory,
+        statements: Statements,
+        writers: PlainWriters,
+    ) -> Result<Self> {
+        let mut committer = Self {
+            shared,
+            checkpoint,
+            memory,
+            statements,
+            writers,
+            draft: Draft::default(),
+        };
+        committer.draft.has_appended = true;
+        committer.discard_draft()?;
+        Ok(committer)
+    }
+
+    /// Whether pieces needn't be kept until their commit: nothing can refuse or wants to see them.
+    pub fn can_write_ahead(&self) -> bool {
+        self.statements.is_empty() && self.shared.listeners.is_empty()
+    }
+
+    pub fn write_ahead(&mut self, piece: &mut Piece) -> Result {
+        while !self.settle(piece)? {}
+        self.append(piece)
+    }
+
+    /// Commits what was written ahead.
+    pub fn commit_written(&mut self) -> Result {
+        if self.draft.last.is_none() {
+            return Ok(());
+        }
+        self.sync()?;
+        while let Err(error) = self
+            .checkpoint
+            .commit(self.draft.progress.clone(), &self.draft.entries)
+        {
+            if self.checkpoint.recover(error)? {
+                break;
+            }
+        }
+        self.committed(&[]);
+        Ok(())
+    }
+
+    /// Commits the first pieces, and returns their number. None if the function must process the
+    /// piece again, as it now stands, because its memory holds more than could be committed.
+    pub fn commit(&mut self, pieces: &mut [Piece], state: &Snapshot) -> Result<Option<usize>> {
+        loop {
+            let must_process_again = match self.attempt(pieces, state) {
+                Ok(true) => break,
+                Ok(false) => self.memory != Memory::None,
+                Err(error) => match self.checkpoint.recover(error)? {
+                    true => break,
+                    false => {
+                        pieces.iter_mut().for_each(|piece| piece.refused.clear());
+                        self.memory == Memory::Transaction
+                    }
+                },
+            };
+            self.checkpoint.rollback();
+            self.discard_draft()?;
+            if must_process_again {
+                return Ok(None);
+            }
+        }
+        let count = self.draft.pieces;
+        self.committed(&pieces[..count]);
+        Ok(Some(count))
+    }
+
+    /// False if a piece has changed so that the transaction must start again.
+    fn attempt(&mut self, pieces: &mut [Piece], state: &Snapshot) -> Result<bool> {
+        let clock = Instant::now();
+        for piece in pieces.iter_mut() {
+            if !self.settle(piece)? {
+                return Ok(false);
+            }
+            if piece.ending.is_some() || clock.elapsed() > COMMIT_INTERVAL {
+                break;
+            }
+        }
+        self.shared.job.crash_point("after running the SQL")?;
+        for piece in &pieces[..self.draft.pieces] {
+            self.append(piece)?;
+        }
+        self.sync()?;
+        self.draft.progress.state.clone_from(&state.value);
+        self.draft.entries.state.clone_from(&state.journal);
+        self.checkpoint
+            .commit(self.draft.progress.clone(), &self.draft.entries)?;
+        Ok(true)
+    }
+
+    /// Runs the piece's SQL, decides its skips, and counts it. False as in `attempt`.
+    fn settle(&mut self, piece: &mut Piece) -> Result<bool> {
+        let policy = &self.shared.policy;
+        let allowed = policy
+            .skip_limit
+            .saturating_sub(self.draft.progress.counts.skipped);
+        let allowed = usize::try_from(allowed).unwrap_or(usize::MAX);
+        piece.refused.clear();
+        let (withdrawn, mut from) = (piece.withdrawn(), piece.items.start);
+        while !self.statements.is_empty() && piece.refused.len() <= allowed {
+            let tx = self.checkpoint.tx()?;
+            let Some((index, error)) = self
+                .statements
+                .write_until_refused(tx, piece, &withdrawn, from)?
+            else {
+                break;
+            };
+            if policy.skip_limit == 0 || !policy.can_skip(&error) {
+                piece.fail_at(index, policy.chunk, error);
+                return Ok(false);
+            }
+            piece.refused.push((index, error));
+            if self.memory != Memory::None {
+                return Ok(false);
+            }
+            from = index + 1;
+        }
+        if let Some((index, error)) = piece.skipped().get(allowed).map(|&over| over.clone()) {
+            let limit = policy.skip_limit;
+            let error = error
+                .with_reason(|reason| format!("{reason} (the skip limit of {limit} is used up)"));
+            piece.fail_at(index, policy.chunk, error);
+            return Ok(false);
+        }
+        self.count(piece)?;
+        Ok(true)
+    }
+
+    fn count(&mut self, piece: &Piece) -> Result {
+        let Draft {
+            progress,
+            entries,
+            skipped,
+            last,
+            pieces,
+            ..
+        } = &mut self.draft;
+        let counts = piece.counts();
+        *pieces += 1;
+        progress.counts += counts;
+        progress.wrote_rows |= counts.read > 0 && self.memory == Memory::Transaction
+            || counts.written > 0 && !self.statements.is_empty();
+        for broken in piece
+            .filtered
+            .iter()
+            .filter_map(|(_, broken)| broken.as_ref())
+        {
+            let rule = [broken.field(), broken.rule()]
+                .into_iter()
+                .flatten()
+                .collect::<Vec<_>>()
+                .join(" ");
+            *progress.filtered_by.entry(rule).or_default() += 1;
+        }
+        for (index, error) in piece.skipped() {
+            let Shared { job, policy, .. } = self.shared;
+            rejects::add_line(
+                &mut entries.rejects,
+                job,
+                policy.name,
+                piece.batch.origin(*index),
+                error,
+            )?;
+            skipped.push(error.clone());
+        }
+        if counts.read > 0 {
+            *last = Some((Arc::clone(&piece.batch.block), piece.items.end));
+        }
+        Ok(())
+    }
+
+    fn append(&mut self, piece: &Piece) -> Result {
+        let withdrawn = piece.withdrawn();
+        self.draft.has_appended = true;
+        for (lane, writer) in &mut self.writers {
+            let records = piece.staging.of(*lane, piece.items.clone(), &withdrawn);
+            if !records.is_empty() {
+                writer.append(records)?;
+                self.shared.job.crash_point("after appending to a file")?;
+            }
+        }
+        Ok(())
+    }
+
+    fn sync(&mut self) -> Result {
+        let progress = &mut self.draft.progress;
+        progress.writers = self
+            .writers
+            .iter_mut()
+            .map(|(_, writer)| writer.sync())
+            .collect::<Result<_>>()?;
+        if let Some((block, items)) = &self.draft.last {
+            progress.position = Some(block.position(*items)?);
+        }
+        Ok(())
+    }
+
+    fn discard_draft(&mut self) -> Result {
+        let progress = self.checkpoint.progress.clone();
+        if self.draft.has_appended {
+            expect_writers(&progress, &self.writers)?;
+            for (at, (_, writer)) in self.writers.iter_mut().enumerate() {
+                writer.resume(progress.writers.get(at))?;
+            }
+        }
+        self.draft = Draft {
+            progress,
+            ..Draft::default()
+        };
+        Ok(())
+    }
+
+    fn committed(&mut self, pieces: &[Piece]) {
+        let Shared {
+            job,
+            policy,
+            listeners,
+            ..
+        } = self.shared;
+        let next = Draft {
+            progress: self.checkpoint.progress.clone(),
+            ..Draft::default()
+        };
+        let (done, step) = (std::mem::replace(&mut self.draft, next), policy.name);
+        for error in done.skipped {
+            job.report(&Event::Skipped {
+                step,
+                error: &job.masked(error.to_string()),
+            });
+        }
+        let progress = done.last.and_then(|(block, _)| block.progress());
+        job.report(&Event::Committed {
+            step,
+            counts: done.progress.counts,
+            progress,
+        });
+        for piece in pieces {
+            listeners
+                .iter()
+                .for_each(|listener| piece.announce(&**listener, job, step, policy.chunk));
+        }
+    }
+
+    /// Completes the output, and gives the writers back to publish it.
+    pub fn finish(mut self) -> Result<PlainWriters> {
+        let finished: Vec<_> = self
+            .writers
+            .iter_mut()
+            .map(|(_, writer)| writer.finish())
+            .collect::<Result<_>>()?;
+        self.shared.job.crash_point("after writing the footers")?;
+        if finished.iter().any(|saved| !saved.is_null()) {
+            self.checkpoint.update(|_, progress| {
+                (progress.phase, progress.writers) = (Phase::Finishing, finished.clone());
+                Ok(())
+            })?;
+        }
+        Ok(self.writers)
+    }
+}
+
+/// Publishes finished output under the claim, and marks the step as done.
+pub(super) fn publish(
+    checkpoint: &mut Checkpoint<'_>,
+    job: &crate::job::Job,
+    mut writers: PlainWriters,
+) -> Result<Vec<PathBuf>> {
+    expect_writers(&checkpoint.progress, &writers)?;
+    let mut files = Vec::new();
+    checkpoint.update(|checkpoint, progress| {
+        checkpoint.tx()?;
+        files.clear();
+        let finished = if progress.phase == Phase::Finishing {
+            &progress.writers[..]
+        } else {
+            &[]
+        };
+        for (at, (_, writer)) in writers.iter_mut().enumerate() {
+            files.extend(writer.publish(finished.get(at).unwrap_or(&Saved::Null))?);
+            job.crash_point("after renaming a file")?;
+        }
+        progress.phase = Phase::Done;
+        Ok(())
+    })?;
+    Ok(files)
+}
+
+fn expect_writers(progress: &Progress, writers: &PlainWriters) -> Result {
+    let (stored, present) = (progress.writers.len(), writers.len());
+    match progress.position.is_none() || stored == present {
+        true => Ok(()),
+        false => Err(Error::of(
+            ErrorKind::Fatal,
+            format_args!(
+                "the step had {stored} outputs and now has {present}; finish the run with the program that began it, or abandon it"
+            ),
+        )),
+    }
+}

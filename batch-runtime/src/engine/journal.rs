@@ -1,0 +1,108 @@
+//! The entries that grow beside a checkpoint, so that a commit writes only what is new.
+
+use crate::db::{Connection, Database};
+use crate::error::Result;
+use crate::field::Value;
+
+pub(super) const STATE: &str = "state";
+pub(super) const REJECTS: &str = "rejects";
+/// Entries are cut to this size, well under MySQL's limit on a statement.
+const ROW_BYTES: usize = 1 << 20;
+
+/// Names a checkpoint and its journal.
+#[derive(Clone, Copy)]
+pub(super) struct Key<'a> {
+    pub instance: &'a str,
+    pub step: &'a str,
+}
+
+impl<'a> Key<'a> {
+    pub const MATCH: &'static str = "instance = :instance and step = :step and part = ''";
+
+    pub fn with<const N: usize>(
+        self,
+        more: [(&'static str, Value<'a>); N],
+    ) -> Vec<(&'static str, Value<'a>)> {
+        [
+            ("instance", self.instance.into()),
+            ("step", self.step.into()),
+        ]
+        .into_iter()
+        .chain(more)
+        .collect()
+    }
+
+    /// Marks the sessions that work on this checkpoint.
+    pub fn tag(self) -> u64 {
+        xxhash_rust::xxh3::xxh3_64(format!("{}/{}", self.instance, self.step).as_bytes())
+    }
+
+    pub fn clear_journal(self, connection: &mut Connection) -> Result {
+        connection
+            .execute(
+                &format!("delete from batch_journal where {}", Self::MATCH),
+                &self.with([]),
+            )
+            .map(drop)
+    }
+
+    /// The stored lines of one kind, in order, several at a time.
+    pub fn read(
+        self,
+        database: &'a Database,
+        kind: &'a str,
+    ) -> impl Iterator<Item = Result<String>> + 'a {
+        let query = format!(
+            "select entry, content from batch_journal where {} and kind = :kind and entry > :after order by entry limit 1",
+            Self::MATCH
+        );
+        let mut after = 0;
+        let mut next = move || {
+            let mut lines = String::new();
+            while !lines.ends_with('\n') {
+                let values = self.with([("kind", kind.into()), ("after", after.into())]);
+                let row = database
+                    .with_retry(|connection| connection.rows(&query, &values))?
+                    .pop()
+                    .unwrap_or_default();
+                let [Some(entry), Some(content)] = &row[..] else {
+                    return Ok(None);
+                };
+                after = entry.parse()?;
+                lines.push_str(content);
+            }
+            Ok(Some(lines))
+        };
+        std::iter::from_fn(move || next().transpose())
+    }
+}
+
+/// The lines that one commit adds. Each is JSON, and so holds no NUL or line break.
+#[derive(Default)]
+pub(super) struct Entries {
+    pub state: String,
+    pub rejects: String,
+}
+
+impl Entries {
+    pub fn append(&self, connection: &mut Connection, key: Key<'_>, count: &mut i64) -> Result {
+        for (kind, mut lines) in [(STATE, self.state.as_str()), (REJECTS, &self.rejects)] {
+            while !lines.is_empty() {
+                let mut end = lines.floor_char_boundary(ROW_BYTES);
+                end = lines[..end].rfind('\n').map_or(end, |last| last + 1);
+                *count += 1;
+                connection.execute(
+                    "insert into batch_journal (instance, step, part, kind, entry, content)
+                     values (:instance, :step, '', :kind, :entry, :content)",
+                    &key.with([
+                        ("kind", kind.into()),
+                        ("entry", (*count).into()),
+                        ("content", lines[..end].into()),
+                    ]),
+                )?;
+                lines = &lines[end..];
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,134 @@
+//! What every step does at its start and its end.
+
+use std::path::PathBuf;
+
+use super::checkpoint::{Checkpoint, Phase};
+use super::policy::Policy;
+use super::rejects;
+use crate::db::Database;
+use crate::error::{Error, Result};
+use crate::job::{Event, Job, Status, StepRecord};
+use crate::repository::StepStart;
+
+pub(super) struct Running<'a> {
+    pub checkpoint: Checkpoint<'a>,
+    pub ordinal: usize,
+    pub files: Vec<PathBuf>,
+}
+
+/// Runs a step's body between the bookkeeping. The checkpoint goes to `database`, or else to the
+/// job repository. The body also runs for a step that is done, to load its result.
+pub(super) fn run<'a, T>(
+    job: &'a Job,
+    policy: &Policy,
+    database: Option<Database>,
+    body: impl FnOnce(&mut Running<'a>) -> Result<T>,
+) -> Result<T> {
+    let name = policy.name;
+    let ordinal = register(job, name)?;
+    job.check_stop()?;
+    job.crash_point("before a step")?;
+    let data_source = database.as_ref().map(|database| database.name().to_owned());
+    let database = database.unwrap_or_else(|| job.run.repository.database.clone());
+    let checkpoint = Checkpoint::acquire(job, name, database)?;
+    let (counts, is_due) = (
+        checkpoint.progress.counts,
+        checkpoint.progress.phase != Phase::Done || policy.rerun,
+    );
+    job.run.start_step(&StepStart {
+        ordinal,
+        name,
+        data_source: data_source.as_deref(),
+        counts,
+    })?;
+
+    let listeners = if is_due {
+        job.ledger().listeners.clone()
+    } else {
+        Vec::new()
+    };
+    let mut running = Running {
+        checkpoint,
+        ordinal,
+        files: Vec::new(),
+    };
+    let outcome = super::guarded(|| {
+        if is_due {
+            admit(&mut running.checkpoint, policy)?;
+        }
+        listeners.iter().for_each(|listener| {
+            listener.before_step(job, name, running.checkpoint.progress.counts)
+        });
+        body(&mut running)
+    });
+    running.checkpoint.rollback();
+    if job.has_crashed() {
+        return outcome;
+    }
+
+    let Running {
+        checkpoint, files, ..
+    } = running;
+    let has_rejects = counts.skipped + checkpoint.progress.counts.skipped > 0;
+    let published = publish_rejects(job, &checkpoint, has_rejects);
+    let outcome = outcome.and_then(|value| published.map(|()| value));
+    let (status, counts) = (Status::after(&outcome), checkpoint.progress.counts);
+    job.report(&Event::StepEnded {
+        step: name,
+        filtered_by: &checkpoint.progress.filtered_by,
+    });
+    listeners
+        .iter()
+        .for_each(|listener| listener.after_step(job, name, status, counts));
+    let record = StepRecord {
+        name: name.into(),
+        status,
+        counts,
+        seconds: None,
+        files,
+        data_source,
+    };
+    let recorded = job.run.end_step(ordinal, &record);
+    outcome.and_then(|value| recorded.map(|()| value))
+}
+
+fn register(job: &Job, name: &str) -> Result<usize> {
+    let names = &mut job.ledger().step_names;
+    if names.iter().any(|earlier| earlier == name) {
+        return Err(Error::fatal(format_args!(
+            "the job runs two steps named `{name}`, and a restart couldn't tell them apart; \
+             declare a second step, or give one `#[step(name = \"...\")]`"
+        )));
+    }
+    names.push(name.into());
+    Ok(names.len())
+}
+
+fn admit(checkpoint: &mut Checkpoint<'_>, policy: &Policy) -> Result {
+    if let Some(limit) = policy
+        .start_limit
+        .filter(|&limit| checkpoint.progress.starts > limit)
+    {
+        return Err(Error::fatal(format_args!(
+            "step `{}` has reached its start limit of {limit}; abandon the run to start a new instance",
+            policy.name
+        )));
+    }
+    match checkpoint.progress.phase {
+        Phase::Done => checkpoint.start_over(),
+        Phase::Running | Phase::Finishing => Ok(()),
+    }
+}
+
+/// A file named by `--rejects` is replaced even when there are none, as an old one would mislead.
+fn publish_rejects(job: &Job, checkpoint: &Checkpoint<'_>, has_rejects: bool) -> Result {
+    if has_rejects {
+        job.ledger()
+            .rejecting
+            .push((checkpoint.key.step.into(), checkpoint.database.clone()));
+    }
+    match (has_rejects || job.overrides.rejects.is_some()) && !job.overrides.dry_run {
+        true => rejects::write_file(job),
+        false => Ok(()),
+    }
+}

@@ -1,0 +1,253 @@
+//! The chunk loop: calls the step function for each item and decides what an error means.
+
+use std::ops::Range;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Instant;
+
+use super::call::{Call, Handled, Handler, Lease};
+use super::isolate::Savepoint;
+use super::pace::Pace;
+use super::piece::{Batch, Piece};
+use super::policy::Policy;
+use super::source::Block;
+use super::staging::Staging;
+use super::state::State;
+use crate::db::{Backoff, Tx};
+use crate::error::{Error, ErrorKind, Result};
+use crate::job::{Job, Listener};
+
+/// What all threads of a running step share.
+pub(super) struct Shared<'a> {
+    pub job: &'a Job,
+    pub policy: Policy,
+    pub pace: Pace<'a>,
+    pub listeners: Vec<Arc<dyn Listener>>,
+    pub lanes: usize,
+    pub spare: Mutex<Vec<Staging>>,
+}
+
+impl Shared<'_> {
+    fn staging(&self) -> Staging {
+        let mut staging = self
+            .spare
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .pop()
+            .unwrap_or_default();
+        staging.reset(self.lanes);
+        staging
+    }
+
+    pub fn recycle(&self, piece: Piece) {
+        self.spare
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .push(piece.staging);
+    }
+}
+
+pub(super) struct Mapper<'a, B, E, S> {
+    pub shared: &'a Shared<'a>,
+    pub encoder: &'a E,
+    pub handler: &'a mut dyn Handler<B, E, S>,
+    pub state: &'a mut S,
+}
+
+/// One pass over a range of items.
+struct Pass<'a, B, S: State> {
+    batch: &'a Batch<B>,
+    piece: Piece,
+    /// Items known to be refused, which the function mustn't see again.
+    refused: &'a [(usize, Error)],
+    tx: Option<&'a mut Tx>,
+    /// The state before an item, while the step can outlive an error.
+    undo: Option<(usize, S::Mark)>,
+}
+
+impl<B: Block, E, S: State> Mapper<'_, B, E, S> {
+    /// Processes the chunks of `items` until one fails, the job is stopped, or it is time to hand
+    /// the results on. Also tells whether an item failed, which leaves the state ahead of the piece.
+    pub fn map(
+        &mut self,
+        batch: &Batch<B>,
+        items: Range<usize>,
+        refused: &[(usize, Error)],
+        tx: Option<&mut Tx>,
+    ) -> (Piece, bool) {
+        let Shared {
+            job, policy, pace, ..
+        } = self.shared;
+        let piece = Piece {
+            batch: Batch {
+                block: batch.block.clone(),
+                items: batch.items,
+                before: batch.before,
+            },
+            items: items.clone(),
+            staging: self.shared.staging(),
+            filtered: Vec::new(),
+            failed: Vec::new(),
+            refused: Vec::new(),
+            ending: None,
+        };
+        let outlives_errors = policy.skip_limit > 0 || policy.filter_invalid || policy.retry > 0;
+        let undo = outlives_errors.then(|| (items.start, self.state.mark()));
+        let mut pass = Pass {
+            batch,
+            piece,
+            refused,
+            tx,
+            undo,
+        };
+        // Calling the function again for earlier items would repeat their writes to the transaction.
+        let marks_each_item = outlives_errors && (S::CHEAP_MARK || pass.tx.is_some());
+        let is_plain = self.shared.listeners.is_empty() && refused.is_empty() && pass.tx.is_none();
+        let (clock, started, mut next) = (Instant::now(), pace.beat(), items.start);
+
+        let outcome = super::guarded(|| {
+            while next < items.end {
+                if let Err(stopped) = job.check_stop() {
+                    pass.piece.ending = Some(stopped);
+                    break;
+                }
+                let chunk_end = items.end.min(next + policy.chunk);
+                while next < chunk_end {
+                    if size_of::<S>() > 0 && marks_each_item {
+                        pass.undo = Some((next, self.state.mark()));
+                    }
+                    let outcome = match is_plain {
+                        true => self.call(batch, next, &mut pass.piece.staging, None),
+                        false => self.call_with_care(&mut pass, next),
+                    };
+                    match outcome {
+                        Ok(Handled::Written) => {}
+                        Ok(Handled::Filtered) => pass.piece.filtered.push((next, None)),
+                        Err(error) => self.cope(&mut pass, next, error)?,
+                    }
+                    next += 1;
+                }
+                if pass.piece.staging.bytes > 2 * pace.bytes || pace.is_overdue(started) {
+                    break;
+                }
+            }
+            Ok(())
+        });
+
+        let (mut piece, has_failed) = (pass.piece, outcome.is_err());
+        piece.items.end = next;
+        if let Err(error) = outcome {
+            piece.fail_at(next, policy.chunk, error);
+        }
+        pace.learn(piece.items.len(), clock.elapsed(), piece.staging.bytes);
+        (piece, has_failed)
+    }
+
+    #[inline(always)]
+    fn call(
+        &mut self,
+        batch: &Batch<B>,
+        index: usize,
+        staging: &mut Staging,
+        tx: Option<&mut Tx>,
+    ) -> Result<Handled> {
+        staging.item = index as u32;
+        let (block, encoder, origin) = (&*batch.block, self.encoder, batch.origin(index));
+        (self.handler)(Call {
+            block,
+            index,
+            encoder,
+            staging,
+            state: self.state,
+            tx: Lease(tx),
+            origin,
+        })
+    }
+
+    fn call_with_care(&mut self, pass: &mut Pass<'_, B, S>, index: usize) -> Result<Handled> {
+        if let Ok(known) = pass
+            .refused
+            .binary_search_by_key(&index, |(index, _)| *index)
+        {
+            return Err(pass.refused[known].1.clone());
+        }
+        let Shared {
+            job,
+            listeners,
+            policy,
+            ..
+        } = self.shared;
+        let (batch, staging) = (pass.batch, &mut pass.piece.staging);
+        listeners
+            .iter()
+            .for_each(|listener| listener.on_read(job, policy.name, batch.origin(index)));
+        let outcome = match pass.tx.as_deref_mut() {
+            Some(tx) if pass.undo.is_some() => {
+                Savepoint::around(tx, |tx| self.call(batch, index, staging, Some(tx)))?
+            }
+            tx => self.call(batch, index, staging, tx),
+        };
+        listeners.iter().for_each(|listener| {
+            listener.on_process(
+                job,
+                policy.name,
+                batch.origin(index),
+                outcome.as_ref().err(),
+            )
+        });
+        outcome
+    }
+
+    /// Retries, filters or skips a failed item, or else passes the error on.
+    #[cold]
+    fn cope(&mut self, pass: &mut Pass<'_, B, S>, index: usize, mut error: Error) -> Result {
+        let policy = &self.shared.policy;
+        let mut backoff = Backoff::limited(policy.retry);
+        // A transaction that met a transient error is lost, so its whole chunk is retried instead.
+        while policy.retry > 0
+            && policy.can_retry(&error)
+            && (pass.tx.is_none() || error.kind() != ErrorKind::Transient)
+        {
+            backoff.wait(error)?;
+            self.undo(pass, index)?;
+            match self.call_with_care(pass, index) {
+                Ok(Handled::Written) => return Ok(()),
+                Ok(Handled::Filtered) => {
+                    pass.piece.filtered.push((index, None));
+                    return Ok(());
+                }
+                Err(again) => error = again,
+            }
+        }
+        let is_filtered = policy.filter_invalid && error.kind() == ErrorKind::Invalid;
+        if !(is_filtered || policy.skip_limit > 0 && policy.can_skip(&error)) {
+            return Err(error);
+        }
+        self.undo(pass, index)?;
+        if let Some((from, _)) = &mut pass.undo {
+            *from = index + 1;
+        }
+        let error = pass.batch.origin(index).blame(error);
+        match is_filtered {
+            true => pass.piece.filtered.push((index, Some(error))),
+            false => pass.piece.failed.push((index, error)),
+        }
+        Ok(())
+    }
+
+    /// Puts the state back to what it was before the item.
+    fn undo(&mut self, pass: &mut Pass<'_, B, S>, index: usize) -> Result {
+        let Some((from, mark)) = pass.undo.as_ref().filter(|_| size_of::<S>() > 0) else {
+            return Ok(());
+        };
+        self.state.restore(mark);
+        if *from < index {
+            let mut unwanted = Staging::default();
+            for earlier in *from..index {
+                unwanted.reset(self.shared.lanes);
+                self.call(pass.batch, earlier, &mut unwanted, None)?;
+            }
+            pass.undo = Some((index, self.state.mark()));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,42 @@
+//! The chunk engine, and the traits through which it reads and writes. It knows no file format and
+//! no database driver.
+
+mod call;
+mod checkpoint;
+mod committer;
+mod isolate;
+mod journal;
+mod lifecycle;
+mod lockstep;
+mod mapper;
+mod pace;
+mod piece;
+mod pipeline;
+mod policy;
+mod rejects;
+mod seen;
+mod sink;
+mod source;
+mod staging;
+mod state;
+mod step;
+mod tasklet;
+
+pub use call::{Call, Handled, Handler, Lease};
+pub(crate) use checkpoint::{forget_instance, stored_counts};
+pub use policy::Policy;
+pub use seen::Seen;
+pub(crate) use sink::SqlWriter;
+pub use sink::{Encode, Sink, Writer, Writers};
+pub use source::{Block, Decode, Feed, Reader, Saved, Source};
+pub(crate) use source::{restore, store};
+pub use staging::{Lane, Staged, Staging};
+pub use state::{Both, State, Stored};
+pub use step::{ChunkStep, Finished};
+pub use tasklet::{run_tasklet, run_tasklet_in};
+
+/// Runs users' code, turning a panic into a failure that can be recorded and resumed.
+pub(crate) fn guarded<T>(work: impl FnOnce() -> crate::Result<T>) -> crate::Result<T> {
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(work))
+        .unwrap_or_else(|payload| Err(crate::Error::from_panic(&*payload)))
+}

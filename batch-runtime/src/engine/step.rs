@@ -1,0 +1,347 @@
+//! A chunk step from its opening to its result.
+
+use super::call::{Call, Handled};
+use super::checkpoint::{Checkpoint, Phase};
+use super::committer::{self, Committer, Memory};
+use super::isolate::Statements;
+use super::journal::STATE;
+use super::lifecycle::{self, Running};
+use super::mapper::{Mapper, Shared};
+use super::pace::Pace;
+use super::piece::Input;
+use super::policy::Policy;
+use super::sink::{Sink, Writers};
+use super::source::{Reader, Source};
+use super::state::State;
+use super::{lockstep, pipeline};
+use crate::db::Database;
+use crate::error::{Context, Error, Result};
+use crate::job::{Counts, Job};
+
+/// The result of a chunk step. A restart gets the same without running the step again.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Finished<S = ()> {
+    /// What it did with its items.
+    pub counts: Counts,
+    /// Its `#[state]` after the last item.
+    pub state: S,
+}
+
+/// A chunk step that is ready to run: what the `run` function of `#[step(chunk = N)]` builds.
+pub struct ChunkStep<'a, S: Source, W: Sink> {
+    job: &'a Job,
+    policy: Policy,
+    source: S,
+    open_source: fn(S, &Job) -> Result<S::Reader>,
+    sink: W,
+    open_sink: fn(W, &mut Writers<'_>) -> Result<W::Encoder>,
+}
+
+/// An open step, for a way of running it to finish.
+struct Opened<'c, 'a, 'j, R, E, T> {
+    input: Input<R>,
+    encoder: &'c E,
+    state: &'c mut T,
+    committer: &'c mut Committer<'a, 'j>,
+}
+
+impl<R: Reader, E, T: State> Opened<'_, '_, '_, R, E, T> {
+    fn in_lockstep(self, handler: &mut dyn super::Handler<R::Block, E, T>) -> Result {
+        let Self {
+            input,
+            encoder,
+            state,
+            committer,
+        } = self;
+        lockstep::run(
+            input,
+            Mapper {
+                shared: committer.shared,
+                encoder,
+                handler,
+                state,
+            },
+            committer,
+        )
+    }
+}
+
+impl<'a, S: Source, W: Sink> ChunkStep<'a, S, W> {
+    /// The two `open`s are [`Decode::open`](super::Decode::open) and
+    /// [`Encode::open`](super::Encode::open) for the step's input and output.
+    pub fn new(
+        job: &'a Job,
+        mut policy: Policy,
+        source: S,
+        open_source: fn(S, &Job) -> Result<S::Reader>,
+        sink: W,
+        open_sink: fn(W, &mut Writers<'_>) -> Result<W::Encoder>,
+    ) -> Self {
+        let overrides = &job.overrides;
+        policy.chunk = overrides
+            .chunk
+            .unwrap_or(policy.chunk)
+            .clamp(1, u32::MAX as usize);
+        policy.threads = overrides.threads.unwrap_or(policy.threads);
+        policy.skip_limit = overrides.skip_limit.unwrap_or(policy.skip_limit);
+        Self {
+            job,
+            policy,
+            source,
+            open_source,
+            sink,
+            open_sink,
+        }
+    }
+
+    /// Calls the handler for one item at a time, in order, on this thread.
+    pub fn run(
+        self,
+        mut handler: impl FnMut(Call<'_, S::Block, W::Encoder, ()>) -> Result<Handled>,
+    ) -> Result<Finished> {
+        self.execute(Memory::None, None, |step| {
+            match step.committer.shared.policy.commit_each_chunk {
+                true => step.in_lockstep(&mut handler),
+                false => pipeline::run(step.input, step.encoder, step.committer, |tasks| {
+                    tasks.work(&mut handler)
+                }),
+            }
+        })
+    }
+
+    /// Calls the handler on several threads. The output keeps the input's order.
+    pub fn run_parallel(
+        self,
+        handler: impl Fn(Call<'_, S::Block, W::Encoder, ()>) -> Result<Handled> + Sync,
+    ) -> Result<Finished> {
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        let threads = Some(self.policy.threads)
+            .filter(|&threads| threads > 0)
+            .unwrap_or_else(cores);
+        self.execute(Memory::None, None, |step| {
+            match step.committer.shared.policy.commit_each_chunk {
+                true => step.in_lockstep(&mut &handler),
+                false => pipeline::run(step.input, step.encoder, step.committer, |tasks| {
+                    std::thread::scope(|scope| {
+                        for _ in 1..threads {
+                            // Fewer threads than asked for still do all the work.
+                            let _ = std::thread::Builder::new()
+                                .spawn_scoped(scope, || tasks.work(&mut &handler));
+                        }
+                        tasks.work(&mut &handler);
+                    });
+                }),
+            }
+        })
+    }
+
+    /// As [`ChunkStep::run`], with a state that is stored at each commit.
+    pub fn run_with_state<T: State>(
+        self,
+        mut handler: impl FnMut(Call<'_, S::Block, W::Encoder, T>) -> Result<Handled>,
+    ) -> Result<Finished<T>> {
+        self.execute(Memory::State, None, |step| step.in_lockstep(&mut handler))
+    }
+
+    /// As [`ChunkStep::run_with_state`], with each chunk in a transaction of `database`.
+    pub fn run_in<T: State>(
+        mut self,
+        database: &Database,
+        mut handler: impl FnMut(Call<'_, S::Block, W::Encoder, T>) -> Result<Handled>,
+    ) -> Result<Finished<T>> {
+        self.policy.commit_each_chunk = true;
+        self.execute(Memory::Transaction, Some(database), |step| {
+            step.in_lockstep(&mut handler)
+        })
+    }
+
+    fn execute<T: State>(
+        self,
+        memory: Memory,
+        database: Option<&Database>,
+        process: impl FnOnce(Opened<'_, '_, '_, S::Reader, W::Encoder, T>) -> Result,
+    ) -> Result<Finished<T>> {
+        let (job, policy) = (self.job, self.policy);
+        let mut databases = Vec::from_iter(database.cloned());
+        self.sink.databases(&mut databases);
+        let database = only_database(databases, &policy)?;
+        if job.overrides.dry_run && memory == Memory::Transaction {
+            let reason = format_args!(
+                "a dry run ends before step `{}`, whose function writes",
+                policy.name
+            );
+            return Err(Error::of(crate::ErrorKind::Stopped, reason));
+        }
+        lifecycle::run(
+            job,
+            &policy,
+            database.filter(|_| !job.overrides.dry_run),
+            |running| {
+                let state = match running.checkpoint.progress.phase {
+                    Phase::Done => load_state(&running.checkpoint)?,
+                    Phase::Running | Phase::Finishing => self.complete(running, memory, process)?,
+                };
+                Ok(Finished {
+                    counts: running.checkpoint.progress.counts,
+                    state,
+                })
+            },
+        )
+    }
+
+    fn complete<T: State>(
+        self,
+        running: &mut Running<'_>,
+        memory: Memory,
+        process: impl FnOnce(Opened<'_, '_, '_, S::Reader, W::Encoder, T>) -> Result,
+    ) -> Result<T> {
+        let (job, checkpoint) = (self.job, &mut running.checkpoint);
+        let mut writers = Writers::new(job, self.policy.name);
+        let encoder = (self.open_sink)(self.sink, &mut writers)?;
+        if checkpoint.progress.phase == Phase::Finishing {
+            running.files = committer::publish(checkpoint, job, writers.plain)?;
+            return load_state(checkpoint);
+        }
+        let mut reader = (self.open_source)(self.source, job)?;
+        prepare_to_resume(
+            &mut reader,
+            checkpoint,
+            job,
+            !writers.sql.is_empty() || memory == Memory::Transaction,
+        )?;
+        let shared = share(job, self.policy, memory, &mut writers);
+        if !writers.scratch.is_empty() {
+            job.run.record_scratch(running.ordinal, &writers.scratch)?;
+        }
+        let mut state = load_state(checkpoint)?;
+        let input = Input {
+            reader,
+            position: checkpoint.progress.position.clone(),
+            read: checkpoint.progress.counts.read,
+        };
+        let mut committer = Committer::open(
+            &shared,
+            checkpoint,
+            memory,
+            Statements::new(writers.sql),
+            writers.plain,
+        )?;
+        process(Opened {
+            input,
+            encoder: &encoder,
+            state: &mut state,
+            committer: &mut committer,
+        })?;
+        check_counts(&self.policy, committer.checkpoint.progress.counts, job)?;
+        let writers = committer.finish()?;
+        running.files = committer::publish(checkpoint, job, writers)?;
+        Ok(state)
+    }
+}
+
+fn only_database(mut databases: Vec<Database>, policy: &Policy) -> Result<Option<Database>> {
+    databases.dedup_by(|next, kept| next.is_same(kept));
+    if databases.len() > 1 {
+        return Err(Error::fatal(format_args!(
+            "step `{}` writes to two databases, which can't commit together; use a step for each",
+            policy.name
+        )));
+    }
+    Ok(databases.pop())
+}
+
+fn share<'a>(
+    job: &'a Job,
+    mut policy: Policy,
+    memory: Memory,
+    writers: &mut Writers<'_>,
+) -> Shared<'a> {
+    let lanes = writers.lanes();
+    if job.overrides.dry_run {
+        // With no writers and no limit, it finds every bad record and keeps none.
+        (writers.plain, writers.sql, writers.scratch) = Default::default();
+        (policy.skip_limit, policy.commit_each_chunk) = (u64::MAX, false);
+    }
+    policy.commit_each_chunk |= writers
+        .plain
+        .iter()
+        .any(|(_, writer)| !writer.replay_is_harmless());
+    let pace = Pace::new(
+        job,
+        policy.chunk,
+        memory == Memory::State && !policy.commit_each_chunk,
+    );
+    Shared {
+        job,
+        policy,
+        pace,
+        listeners: job.ledger().listeners.clone(),
+        lanes,
+        spare: Default::default(),
+    }
+}
+
+/// Has the step start over if its source can't go on, where that is safe.
+fn prepare_to_resume(
+    reader: &mut impl Reader,
+    checkpoint: &mut Checkpoint<'_>,
+    job: &Job,
+    writes_rows: bool,
+) -> Result {
+    let (step, run) = (checkpoint.key.step, job.run.id);
+    if writes_rows && !reader.can_resume() {
+        return Err(Error::fatal(format_args!(
+            "step `{step}` writes to a database, so a restart must not read anything twice, but its \
+             source can't resume; read with `query` and a `#[key]`"
+        )));
+    }
+    let change = match &checkpoint.progress.position {
+        Some(position) if reader.can_resume() => reader.changed(position)?,
+        Some(_) => Some("the source can't resume".into()),
+        None => None,
+    };
+    let Some(change) = change else { return Ok(()) };
+    if checkpoint.progress.wrote_rows {
+        return Err(Error::fatal(format_args!(
+            "{change}, and step `{step}` has committed rows from it, so going on could lose or double \
+             some; put back the part that was read and run again, or undo the rows and `abandon {run}`"
+        )));
+    }
+    job.log(format_args!(
+        "{change}; step `{step}` has published nothing yet, so it starts over"
+    ));
+    checkpoint.start_over()
+}
+
+fn load_state<T: State>(checkpoint: &Checkpoint<'_>) -> Result<T> {
+    let stored = checkpoint.key.read(&checkpoint.database, STATE);
+    let mut journal = stored.flat_map(|lines| match lines {
+        Ok(lines) => lines
+            .lines()
+            .map(|line| serde_json::from_str(line).while_trying("read the step's stored state"))
+            .collect(),
+        Err(error) => vec![Err(error)],
+    });
+    T::load(checkpoint.progress.state.first(), &mut journal)
+}
+
+fn check_counts(policy: &Policy, Counts { read, skipped, .. }: Counts, job: &Job) -> Result {
+    let Policy {
+        name,
+        min_items,
+        skip_limit,
+        ..
+    } = *policy;
+    let complaint = match policy.max_skipped_percent {
+        _ if read < min_items => format!("read {read} items, but needs at least {min_items}"),
+        _ if job.overrides.dry_run && skipped > skip_limit => {
+            format!("would fail: it has {skipped} bad items, and a skip limit of {skip_limit}")
+        }
+        Some(most) if skipped as f64 * 100.0 > most * read as f64 => {
+            format!("skipped {skipped} of {read} items, which is more than {most}%")
+        }
+        _ => return Ok(()),
+    };
+    Err(Error::fatal(format_args!("step `{name}` {complaint}")))
+}

@@ -1,0 +1,113 @@
+//! A job as `#[job]` declares it, and its parameters.
+
+use std::collections::BTreeMap;
+
+use super::Job;
+use crate::error::{Error, ErrorKind, Result};
+use crate::field::{FromField, Kind, Style};
+
+/// A job that can be launched. `#[job] fn point_sheet_job` makes one, `point_sheet_job::JOB`.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub struct JobDefinition {
+    /// What it is launched by.
+    pub name: &'static str,
+    /// Its doc comment.
+    pub help: &'static str,
+    /// The module that declares it.
+    pub module: &'static str,
+    /// Whether launching a completed instance starts a new one.
+    pub repeatable: bool,
+    /// How often one instance may be started.
+    pub start_limit: Option<u32>,
+    /// Its parameters.
+    pub params: &'static [ParamSpec],
+    /// Its function.
+    pub run: fn(&Job, &Params) -> Result,
+}
+
+inventory::collect!(JobDefinition);
+
+impl JobDefinition {
+    /// A job without parameters or options.
+    pub const fn new(name: &'static str, run: fn(&Job, &Params) -> Result) -> Self {
+        Self {
+            name,
+            help: "",
+            module: "",
+            repeatable: false,
+            start_limit: None,
+            params: &[],
+            run,
+        }
+    }
+}
+
+/// One parameter of a job.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub struct ParamSpec {
+    /// Its name.
+    pub name: &'static str,
+    /// Its doc comment.
+    pub help: &'static str,
+    /// Its value when none is given.
+    pub default: Option<&'static str>,
+    /// The environment variable that gives its value, before the default does.
+    pub env: Option<&'static str>,
+    /// Whether another value makes another instance. A secret never does.
+    pub identifying: bool,
+    /// Whether its value is kept out of history and messages.
+    pub secret: bool,
+    pub(crate) kind: Kind,
+    pub(crate) optional: bool,
+    /// Parses the text and spells the value again, so that `007` and `7` are one instance.
+    pub(crate) respell: fn(&str) -> Result<String>,
+}
+
+impl ParamSpec {
+    /// An identifying parameter of type `T`.
+    pub const fn new<T: Param>(name: &'static str) -> Self {
+        Self {
+            name,
+            help: "",
+            default: None,
+            env: None,
+            identifying: true,
+            secret: false,
+            kind: T::KIND,
+            optional: T::OPTIONAL,
+            respell: |text| T::parse(text, &Style::PLAIN)?.to_value()?.to_text(),
+        }
+    }
+}
+
+/// A type that a job's parameter can have: any field type that owns its data.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` can't be parsed from text, so it can't be a job's parameter",
+    label = "is given as `name=value` on the command line",
+    note = "use `String`, `PathBuf`, a number, `bool`, `Decimal`, a date or time, a type with `#[derive(Field)]`, or an `Option` of one"
+)]
+pub trait Param: for<'a> FromField<'a> {}
+
+#[diagnostic::do_not_recommend]
+impl<T: for<'a> FromField<'a>> Param for T {}
+
+/// The values of a launch's parameters, with defaults filled in.
+#[derive(Default)]
+pub struct Params(pub(crate) BTreeMap<&'static str, String>);
+
+impl Params {
+    /// The value of the named parameter.
+    pub fn get<T: Param>(&self, name: &str) -> Result<T> {
+        match self.0.get(name) {
+            Some(text) => T::parse(text, &Style::PLAIN),
+            None => T::absent().ok_or_else(|| {
+                Error::of(
+                    ErrorKind::Usage,
+                    format_args!("parameter `{name}` is missing"),
+                )
+            }),
+        }
+    }
+}

@@ -1,0 +1,147 @@
+//! A running job, as its function and its steps see it.
+
+mod databases;
+mod definition;
+mod listener;
+mod settings;
+
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use jiff::ZonedDateTime;
+
+pub use crate::counts::Counts;
+pub use crate::repository::{RunRecord, Status, StepRecord};
+pub(crate) use databases::Databases;
+pub use definition::{JobDefinition, Param, ParamSpec, Params};
+pub(crate) use listener::Located;
+pub use listener::{Listener, Origin};
+pub use settings::Limits;
+pub(crate) use settings::{Console, CrashPlan, Event, Overrides, Settings};
+
+use crate::db::Database;
+use crate::error::{Context, Error, ErrorKind, Result};
+use crate::repository::Run;
+
+/// One launch of a job. A job's function gets it first, and passes it to each step.
+pub struct Job {
+    pub(crate) name: String,
+    pub(crate) run: Run,
+    pub(crate) settings: Settings,
+    pub(crate) overrides: Overrides,
+    pub(crate) secrets: Vec<String>,
+    /// Counts up while the job runs, so that hot loops can tell the time with one load.
+    pub(crate) beat: AtomicU32,
+    pub(crate) stop_requested: AtomicBool,
+    pub(crate) ledger: Mutex<Ledger>,
+}
+
+/// What a job gathers as it runs.
+#[derive(Default)]
+pub(crate) struct Ledger {
+    pub listeners: Vec<Arc<dyn Listener>>,
+    pub step_names: Vec<String>,
+    /// The steps that have skipped items, and where those are stored.
+    pub rejecting: Vec<(String, Database)>,
+    pub reject_file: Option<PathBuf>,
+}
+
+impl Job {
+    /// The job's name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Names the instance. It is the same after a restart, so it suits as an idempotency key.
+    pub fn instance(&self) -> &str {
+        &self.run.instance
+    }
+
+    /// When the instance was first launched, in the machine's zone. A restart gets the same instant.
+    pub fn started_at(&self) -> ZonedDateTime {
+        let zone = self
+            .settings
+            .clock
+            .as_ref()
+            .map(|clock| clock.time_zone().clone());
+        ZonedDateTime::new(
+            self.run.started_at,
+            zone.unwrap_or_else(jiff::tz::TimeZone::system),
+        )
+    }
+
+    /// The application's database, from `DATABASE_URL`.
+    pub fn db(&self) -> Result<Database> {
+        self.db_named("")
+    }
+
+    /// Another database: `job.db_named("legacy")` is the one in `DATABASE_URL_LEGACY`.
+    pub fn db_named(&self, name: &str) -> Result<Database> {
+        self.settings.databases.named(name)
+    }
+
+    /// The sizes beyond which input is refused.
+    pub fn limits(&self) -> Limits {
+        self.settings.limits
+    }
+
+    /// Has the listener told of the job's start, now; of the steps that follow; and of its end.
+    pub fn listen(&self, listener: impl Listener + 'static) {
+        listener.before_job(self);
+        self.ledger().listeners.push(Arc::new(listener));
+    }
+
+    /// Prints a line on standard output, or in a test where the test kit can see it.
+    pub fn print(&self, line: impl std::fmt::Display) -> Result {
+        self.settings
+            .console
+            .print(format!("{line}\n").as_bytes())
+            .while_trying("write to standard output")
+    }
+
+    /// Writes a line to the job's log, with secret parameters masked.
+    pub fn log(&self, message: impl std::fmt::Display) {
+        self.report(&Event::Notice(&self.masked(message.to_string())));
+    }
+
+    /// An error of kind [`Stopped`](ErrorKind::Stopped) once the job has been asked to stop. Steps
+    /// check between chunks; a long tasklet can check for itself.
+    #[inline]
+    pub fn check_stop(&self) -> Result {
+        match self.stop_requested.load(Ordering::Relaxed) {
+            false => Ok(()),
+            true => Err(Error::of(ErrorKind::Stopped, "stopped on request")),
+        }
+    }
+
+    pub(crate) fn ledger(&self) -> MutexGuard<'_, Ledger> {
+        self.ledger.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(crate) fn report(&self, event: &Event<'_>) {
+        self.settings.console.report(event);
+    }
+
+    pub(crate) fn masked(&self, text: String) -> String {
+        self.secrets
+            .iter()
+            .fold(text, |text, secret| text.replace(secret, "***"))
+    }
+
+    /// A moment at which the test kit can have the process seem to die.
+    pub(crate) fn crash_point(&self, name: &'static str) -> Result {
+        self.settings
+            .crash
+            .as_ref()
+            .map_or(Ok(()), |plan| plan.pass(name))
+    }
+
+    /// After such a death, nothing may be tidied or recorded.
+    pub(crate) fn has_crashed(&self) -> bool {
+        self.settings
+            .crash
+            .as_ref()
+            .is_some_and(|plan| plan.struck().is_some())
+    }
+}

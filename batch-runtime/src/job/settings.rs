@@ -1,0 +1,140 @@
+//! What a launch is given besides its parameters.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use jiff::ZonedDateTime;
+use serde::{Deserialize, Serialize};
+
+use super::{Counts, Databases, Listener};
+use crate::db::Database;
+use crate::error::{Error, Result};
+
+/// The sizes beyond which input is refused. Raise them with `App::limits`.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub struct Limits {
+    /// The longest record, 16 MiB by default.
+    pub record_bytes: usize,
+    /// The largest group, 256 MiB by default.
+    pub group_bytes: usize,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            record_bytes: 16 << 20,
+            group_bytes: 256 << 20,
+        }
+    }
+}
+
+/// The command line's say over every step's policy.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Overrides {
+    pub chunk: Option<usize>,
+    pub threads: Option<usize>,
+    pub skip_limit: Option<u64>,
+    pub rejects: Option<PathBuf>,
+    #[serde(skip)]
+    pub dry_run: bool,
+}
+
+/// The surroundings of a launch: the process's own, or a test's.
+#[derive(Clone)]
+pub(crate) struct Settings {
+    pub databases: Arc<Databases>,
+    /// The job repository, unless it is the application's database.
+    pub repository: Option<Database>,
+    pub console: Arc<dyn Console>,
+    pub interrupted: Arc<AtomicBool>,
+    pub limits: Limits,
+    pub lease: Duration,
+    /// What relative paths in parameters start from, if not the working directory.
+    pub folder: Option<PathBuf>,
+    pub clock: Option<ZonedDateTime>,
+    pub crash: Option<Arc<CrashPlan>>,
+    pub listener: Option<Arc<dyn Listener>>,
+}
+
+impl Settings {
+    pub const LEASE: Duration = Duration::from_secs(3);
+
+    pub fn new(databases: Databases, console: Arc<dyn Console>) -> Self {
+        Self {
+            databases: Arc::new(databases),
+            repository: None,
+            console,
+            interrupted: Arc::default(),
+            limits: Limits::default(),
+            lease: Self::LEASE,
+            folder: None,
+            clock: None,
+            crash: None,
+            listener: None,
+        }
+    }
+
+    pub fn resolve(&self, path: impl Into<PathBuf>) -> PathBuf {
+        self.folder.clone().unwrap_or_default().join(path.into())
+    }
+}
+
+/// Where a job's items and its news go.
+pub(crate) trait Console: Send + Sync {
+    fn print(&self, items: &[u8]) -> io::Result<()>;
+    fn report(&self, event: &Event<'_>);
+}
+
+pub(crate) enum Event<'a> {
+    Notice(&'a str),
+    Committed {
+        step: &'a str,
+        counts: Counts,
+        progress: Option<f64>,
+    },
+    Skipped {
+        step: &'a str,
+        error: &'a str,
+    },
+    StepEnded {
+        step: &'a str,
+        filtered_by: &'a BTreeMap<String, u64>,
+    },
+}
+
+/// Has a launch seem to die at its `at`th crash point. Under a plan each chunk is a commit of its
+/// own, so that every launch passes the same points.
+#[derive(Default)]
+pub(crate) struct CrashPlan {
+    at: usize,
+    passed: AtomicUsize,
+    struck: OnceLock<&'static str>,
+}
+
+impl CrashPlan {
+    pub fn at(at: usize) -> Self {
+        Self {
+            at,
+            ..Self::default()
+        }
+    }
+
+    pub fn pass(&self, name: &'static str) -> Result {
+        if self.passed.fetch_add(1, Ordering::Relaxed) < self.at {
+            return Ok(());
+        }
+        Err(Error::fatal(format_args!(
+            "crashed {}",
+            self.struck.get_or_init(|| name)
+        )))
+    }
+
+    pub fn struck(&self) -> Option<&'static str> {
+        self.struck.get().copied()
+    }
+}

@@ -1,0 +1,44 @@
+-- One row for each launch. The newest row of a fingerprint (job and identifying parameters) says
+-- where its instance stands, and the unique attempt decides between two launches at once.
+-- Times are milliseconds since 1970, on the database's clock.
+create table if not exists batch_run (
+    id {serial},
+    fingerprint varchar(32) not null,
+    attempt bigint not null,
+    generation bigint not null,
+    instance varchar(32) not null,
+    starts bigint not null,
+    job varchar(200) not null,
+    params {text} not null,
+    options {text} not null,
+    status varchar(16) not null,
+    owner varchar(32) not null,
+    instance_started_at bigint not null,
+    started_at bigint not null,
+    ended_at bigint,
+    lease_ends_at bigint not null,
+    stop_requested integer not null default 0,
+    purged integer not null default 0,
+    error {text},
+    rejects {text},
+    unique (fingerprint, attempt),
+    unique (instance, attempt),
+    unique (job, id)
+) {options};
+
+create table if not exists batch_step (
+    run_id bigint not null,
+    ordinal integer not null,
+    name varchar(400) not null,
+    status varchar(16) not null,
+    data_source varchar(200),
+    read_count bigint not null,
+    written_count bigint not null,
+    filtered_count bigint not null,
+    skipped_count bigint not null,
+    started_at bigint not null,
+    ended_at bigint,
+    scratch {text} not null,
+    files {text} not null,
+    primary key (run_id, ordinal)
+) {options};

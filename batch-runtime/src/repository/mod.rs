@@ -1,0 +1,102 @@
+//! The job repository: which instances exist, who runs them, and their history.
+//!
+//! Every write is a single statement that is safe to repeat, so a paused process holds no lock
+//! here and a dropped connection needs no care.
+
+mod history;
+pub(crate) mod migrate;
+mod ownership;
+mod run;
+
+pub(crate) use history::Filter;
+pub use history::{RunRecord, Status, StepRecord};
+pub(crate) use ownership::Request;
+pub(crate) use run::{Run, StepStart};
+
+use std::str::FromStr;
+
+use self::migrate::Schema;
+use crate::db::{Database, Dialect};
+use crate::error::{Error, Result};
+use crate::field::Value;
+
+const SCHEMA: Schema = Schema {
+    name: "history",
+    migrations: &[include_str!("history_1.sql")],
+};
+
+#[derive(Clone)]
+pub(crate) struct Repository {
+    pub database: Database,
+}
+
+impl Repository {
+    pub fn open(database: Database) -> Result<Self> {
+        SCHEMA.migrate(&database)?;
+        Ok(Self { database })
+    }
+
+    fn execute(&self, sql: &str, values: &[(&str, Value<'_>)]) -> Result<u64> {
+        let sql = self.with_clock(sql);
+        self.database
+            .with_retry(|connection| connection.execute(&sql, values))
+    }
+
+    fn rows(&self, sql: &str, values: &[(&str, Value<'_>)]) -> Result<Vec<Columns>> {
+        let sql = self.with_clock(sql);
+        let rows = self
+            .database
+            .with_retry(|connection| connection.rows(&sql, values))?;
+        Ok(rows
+            .into_iter()
+            .map(|row| Columns(row.into_iter()))
+            .collect())
+    }
+
+    /// Leases compare times of one clock, the database's, so machines needn't agree on the time.
+    fn with_clock(&self, sql: &str) -> String {
+        let now = match self.database.dialect() {
+            Dialect::Sqlite => "cast(unixepoch('subsec') * 1000 as integer)",
+            Dialect::Postgres => "cast(extract(epoch from clock_timestamp()) * 1000 as bigint)",
+            Dialect::MySql => "cast(unix_timestamp(now(3)) * 1000 as signed)",
+        };
+        sql.replace("{now}", now)
+    }
+}
+
+/// A row's columns, taken in the order of the query.
+struct Columns(std::vec::IntoIter<Option<String>>);
+
+impl Columns {
+    fn optional<T: FromStr>(&mut self) -> Result<Option<T>> {
+        let Some(text) = self.0.next().flatten() else {
+            return Ok(None);
+        };
+        let value = text.parse().map_err(|_| damaged(&text))?;
+        Ok(Some(value))
+    }
+
+    fn next<T: FromStr>(&mut self) -> Result<T> {
+        self.optional()?.ok_or_else(|| damaged("NULL"))
+    }
+
+    fn json<T: serde::de::DeserializeOwned>(&mut self) -> Result<T> {
+        let text: String = self.next()?;
+        serde_json::from_str(&text).map_err(|_| damaged(&text))
+    }
+}
+
+fn damaged(found: &str) -> Error {
+    Error::fatal(format_args!(
+        "the job repository holds an unexpected value, {}",
+        crate::error::excerpt(found)
+    ))
+}
+
+fn json(value: &impl serde::Serialize) -> Result<Value<'static>> {
+    Ok(serde_json::to_string(value)?.into())
+}
+
+fn nullable<'a>(text: Option<impl Into<Value<'a>>>) -> Value<'a> {
+    text.map_or(Value::Null, Into::into)
+}

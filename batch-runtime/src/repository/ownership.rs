@@ -1,0 +1,274 @@
+//! One owner for each instance: an OS lock on SQLite, a lease on a database server.
+
+use std::collections::BTreeMap;
+use std::fs::{File, TryLockError};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
+
+use super::{Repository, Run, Status, json};
+use crate::error::{Context, Error, ErrorKind, Result};
+
+const POLL: Duration = Duration::from_millis(25);
+pub(super) const DIED: &str = "its process ended without finishing the run";
+
+/// A launch that wants an instance.
+pub(crate) struct Request<'a> {
+    pub job: &'a str,
+    pub identity: &'a BTreeMap<String, String>,
+    /// All parameters, with secrets masked.
+    pub params: &'a BTreeMap<String, String>,
+    pub options: serde_json::Value,
+    pub repeatable: bool,
+    pub again: bool,
+    /// Only this instance may be resumed, and no new one started.
+    pub resume: Option<&'a str>,
+    pub start_limit: Option<u32>,
+    pub lease: Duration,
+    pub now: Timestamp,
+}
+
+/// The newest launch of a fingerprint.
+struct Latest {
+    id: i64,
+    attempt: i64,
+    generation: i64,
+    instance: String,
+    starts: i64,
+    status: Status,
+    owner: String,
+    instance_started_at: i64,
+    lease_ends_at: i64,
+    now: i64,
+}
+
+impl Repository {
+    pub fn claim(&self, request: &Request<'_>) -> Result<Run> {
+        let identity = serde_json::to_vec(&(request.job, request.identity))?;
+        let fingerprint = format!("{:032x}", xxh3_128(&identity));
+        let (latest, lock) = self.settled(&fingerprint, request.job)?;
+        let unfinished = latest.as_ref().filter(|latest| latest.status.can_resume());
+        permit(request, latest.as_ref(), unfinished)?;
+
+        let generation =
+            latest.as_ref().map_or(0, |latest| latest.generation) + i64::from(unfinished.is_none());
+        // Derived, so that checkpoints in the application's database are found without this history.
+        let instance = format!(
+            "{:016x}",
+            xxh3_64(format!("{fingerprint}{generation}").as_bytes())
+        );
+        let owner = format!(
+            "{:016x}",
+            fastrand::u64(..)
+                ^ request.now.as_nanosecond() as u64
+                ^ u64::from(std::process::id()) << 40
+        );
+        let started_at =
+            unfinished.map_or(request.now.as_millisecond(), |run| run.instance_started_at);
+        let inserted = self.execute(
+            "insert into batch_run (fingerprint, attempt, generation, instance, starts, job, params,
+                 options, status, owner, instance_started_at, started_at, lease_ends_at)
+             values (:fingerprint, :attempt, :generation, :instance, :starts, :job, :params,
+                 :options, 'RUNNING', :owner, :started_at, {now}, {now} + :lease)",
+            &[
+                ("fingerprint", fingerprint.as_str().into()),
+                ("attempt", (latest.as_ref().map_or(0, |latest| latest.attempt) + 1).into()),
+                ("generation", generation.into()),
+                ("instance", instance.as_str().into()),
+                ("starts", (unfinished.map_or(0, |run| run.starts) + 1).into()),
+                ("job", request.job.into()),
+                ("params", json(request.params)?),
+                ("options", json(&request.options)?),
+                ("owner", owner.as_str().into()),
+                ("started_at", started_at.into()),
+                ("lease", (request.lease.as_millis() as i64).into()),
+            ],
+        );
+        // A duplicate may be our own row, from before a dropped connection.
+        let won = match inserted {
+            Err(error) if error.kind() != ErrorKind::Write => return Err(error),
+            _ => self
+                .latest(&fingerprint)?
+                .filter(|latest| latest.owner == owner),
+        };
+        Ok(Run {
+            id: won.ok_or_else(|| running(request.job))?.id,
+            repository: self.clone(),
+            instance,
+            owner,
+            started_at: Timestamp::from_millisecond(started_at)?,
+            resumes: unfinished.map(|run| run.id),
+            lease: request.lease,
+            lock,
+        })
+    }
+
+    /// Gives up an unfinished instance. Repeating it does no harm.
+    pub fn abandon(&self, fingerprint: &str, instance: &str, job: &str) -> Result {
+        let (latest, _lock) = self.settled(fingerprint, job)?;
+        let latest = latest
+            .filter(|latest| latest.instance == instance && latest.status != Status::Completed);
+        let Some(latest) = latest else {
+            return Err(refused(format_args!(
+                "this instance of {job} is over; there is nothing to abandon"
+            )));
+        };
+        // Takes the next attempt's number, so that a launch at this moment loses to it or beats it.
+        let abandoned = self.execute(
+            "update batch_run set status = 'ABANDONED', attempt = :attempt + 1 where id = :id",
+            &[("id", latest.id.into()), ("attempt", latest.attempt.into())],
+        );
+        match abandoned {
+            Err(error) if error.kind() == ErrorKind::Write => Err(running(job)),
+            outcome => outcome.map(drop),
+        }
+    }
+
+    /// The newest launch, once it is certain that nobody runs it.
+    fn settled(&self, fingerprint: &str, job: &str) -> Result<(Option<Latest>, Option<File>)> {
+        let lock = match self.lock_path(fingerprint) {
+            // A report may hold the lock for an instant, to see whether the owner lives.
+            Some(path) => Some(try_lock(&path, 4)?.ok_or_else(|| running(job))?),
+            None => None,
+        };
+        let mut first_seen = None;
+        loop {
+            let latest = self.latest(fingerprint)?;
+            let Some(run) = latest
+                .as_ref()
+                .filter(|latest| latest.status == Status::Running)
+            else {
+                return Ok((latest, lock));
+            };
+            if *first_seen.get_or_insert((run.id, run.lease_ends_at)) != (run.id, run.lease_ends_at)
+            {
+                return Err(running(job));
+            }
+            if lock.is_none() && run.now <= run.lease_ends_at {
+                std::thread::sleep(POLL);
+                continue;
+            }
+            self.execute(
+                "update batch_run set status = 'FAILED', error = :error, ended_at = {now}
+                 where id = :id and status = 'RUNNING' and lease_ends_at = :lease",
+                &[
+                    ("id", run.id.into()),
+                    ("error", DIED.into()),
+                    ("lease", run.lease_ends_at.into()),
+                ],
+            )?;
+        }
+    }
+
+    fn latest(&self, fingerprint: &str) -> Result<Option<Latest>> {
+        let mut rows = self.rows(
+            "select id, attempt, generation, instance, starts, status, owner, instance_started_at,
+                 lease_ends_at, {now}
+             from batch_run where fingerprint = :fingerprint order by attempt desc limit 1",
+            &[("fingerprint", fingerprint.into())],
+        )?;
+        let Some(mut row) = rows.pop() else {
+            return Ok(None);
+        };
+        Ok(Some(Latest {
+            id: row.next()?,
+            attempt: row.next()?,
+            generation: row.next()?,
+            instance: row.next()?,
+            starts: row.next()?,
+            status: row.next()?,
+            owner: row.next()?,
+            instance_started_at: row.next()?,
+            lease_ends_at: row.next()?,
+            now: row.next()?,
+        }))
+    }
+
+    /// Whether the owner of a run that is recorded as running has gone.
+    pub(super) fn owner_is_gone(&self, fingerprint: &str, lease_has_ended: bool) -> bool {
+        match self.lock_path(fingerprint) {
+            Some(path) => matches!(try_lock(&path, 0), Ok(Some(_))),
+            None => lease_has_ended,
+        }
+    }
+
+    fn lock_path(&self, fingerprint: &str) -> Option<PathBuf> {
+        let file = self.database.sqlite_file()?;
+        // Through a link, one database has two names.
+        let mut folder = file
+            .canonicalize()
+            .unwrap_or_else(|_| file.into())
+            .into_os_string();
+        folder.push("-locks");
+        Some(PathBuf::from(folder).join(fingerprint))
+    }
+}
+
+fn permit(request: &Request<'_>, latest: Option<&Latest>, unfinished: Option<&Latest>) -> Result {
+    let job = request.job;
+    if request
+        .resume
+        .is_some_and(|wanted| unfinished.is_none_or(|run| run.instance != wanted))
+    {
+        return Err(refused(format_args!(
+            "this instance of {job} is over; there is nothing to restart"
+        )));
+    }
+    match (latest, unfinished) {
+        (_, Some(Latest { id, .. })) if request.again => Err(refused(format_args!(
+            "{job} has an unfinished instance with these parameters: run it without --again to \
+             resume it, or give it up with `abandon {id}`"
+        ))),
+        (_, Some(Latest { id, starts, .. }))
+            if request
+                .start_limit
+                .is_some_and(|limit| *starts >= limit.into()) =>
+        {
+            Err(refused(format_args!(
+                "this instance of {job} has been started {starts} times, which is its start limit; \
+                 give it up with `abandon {id}`"
+            )))
+        }
+        (
+            Some(Latest {
+                id,
+                status: Status::Completed,
+                ..
+            }),
+            _,
+        ) if !request.again && !request.repeatable => Err(refused(format_args!(
+            "{job} has already completed with these parameters (run {id}); pass --again to run \
+                 it anew, or declare it `#[job(repeatable)]`"
+        ))),
+        _ => Ok(()),
+    }
+}
+
+fn try_lock(path: &std::path::Path, retries: u32) -> Result<Option<File>> {
+    let opened = path
+        .parent()
+        .map_or(Ok(()), std::fs::create_dir_all)
+        .and_then(|()| File::create(path));
+    let file = opened.on_path("open the lock", path)?;
+    for retry in 0..=retries {
+        match file.try_lock() {
+            Ok(()) => return Ok(Some(file)),
+            Err(TryLockError::WouldBlock) if retry < retries => std::thread::sleep(POLL / 10),
+            Err(TryLockError::WouldBlock) => {}
+            Err(TryLockError::Error(error)) => return Err(error).on_path("lock", path),
+        }
+    }
+    Ok(None)
+}
+
+fn running(job: &str) -> Error {
+    refused(format_args!(
+        "{job} is running already with these parameters"
+    ))
+}
+
+fn refused(message: std::fmt::Arguments<'_>) -> Error {
+    Error::of(ErrorKind::Refused, message)
+}

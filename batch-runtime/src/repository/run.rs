@@ -1,0 +1,179 @@
+//! What the owner of an instance records while it runs.
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use jiff::Timestamp;
+
+use super::{Repository, Status, StepRecord, json, nullable};
+use crate::counts::Counts;
+use crate::error::{Error, ErrorKind, Result};
+use crate::field::Value;
+
+const LONGEST_ERROR: usize = 16_000;
+
+/// One launch, which owns its instance.
+pub(crate) struct Run {
+    pub repository: Repository,
+    pub id: i64,
+    pub instance: String,
+    pub owner: String,
+    /// When the instance was first launched.
+    pub started_at: Timestamp,
+    /// The launch that left the instance unfinished.
+    pub resumes: Option<i64>,
+    pub lease: Duration,
+    pub(super) lock: Option<File>,
+}
+
+pub(crate) struct StepStart<'a> {
+    pub ordinal: usize,
+    pub name: &'a str,
+    /// Where its checkpoint is: a data source's name, or none for the repository.
+    pub data_source: Option<&'a str>,
+    pub counts: Counts,
+}
+
+impl Run {
+    /// Whether every earlier owner is certainly dead.
+    pub fn is_exclusive(&self) -> bool {
+        self.lock.is_some()
+    }
+
+    /// Keeps the lease, and tells whether the run should go on.
+    pub fn heartbeat(&self) -> Result<bool> {
+        if !self.is_exclusive() {
+            self.repository.execute(
+                "update batch_run set lease_ends_at = {now} + :lease where id = :id and status = 'RUNNING'",
+                &[("id", self.id.into()), ("lease", (self.lease.as_millis() as i64).into())],
+            )?;
+        }
+        Ok(self.standing()? == Some((Status::Running, false)))
+    }
+
+    pub fn confirm_ownership(&self) -> Result {
+        match self.standing()? {
+            Some((Status::Running, _)) => Ok(()),
+            _ => Err(Self::replaced()),
+        }
+    }
+
+    pub fn replaced() -> Error {
+        Error::fatal("another process has taken this instance over; this one changes nothing more")
+    }
+
+    /// The recorded status, and whether a stop was asked for.
+    fn standing(&self) -> Result<Option<(Status, bool)>> {
+        let query = "select status, stop_requested from batch_run where id = :id";
+        let row = self
+            .repository
+            .rows(query, &[("id", self.id.into())])?
+            .pop();
+        row.map(|mut row| Ok((row.next()?, row.next::<u8>()? == 1)))
+            .transpose()
+    }
+
+    pub fn start_step(&self, step: &StepStart<'_>) -> Result {
+        let mut values = counted(step.counts);
+        values.push(("name", step.name.into()));
+        // A killed launch never recorded how far it came; its checkpoint knows.
+        if let Some(before) = self.resumes {
+            let values = [&values[..], &[("before", before.into())]].concat();
+            self.repository.execute(
+                "update batch_step set status = 'FAILED', read_count = :read, written_count = :written,
+                     filtered_count = :filtered, skipped_count = :skipped
+                 where run_id = :before and name = :name and status = 'RUNNING'",
+                &values,
+            )?;
+        }
+        values.extend(self.step_key(step.ordinal));
+        values.push(("data_source", nullable(step.data_source)));
+        let inserted = self.repository.execute(
+            "insert into batch_step (run_id, ordinal, name, status, data_source, read_count,
+                 written_count, filtered_count, skipped_count, started_at, scratch, files)
+             values (:run, :ordinal, :name, 'RUNNING', :data_source, :read,
+                 :written, :filtered, :skipped, {now}, '[]', '[]')",
+            &values,
+        );
+        match inserted {
+            // The row got there before a connection dropped.
+            Err(error) if error.kind() == ErrorKind::Write => Ok(()),
+            outcome => outcome.map(drop),
+        }
+    }
+
+    /// Recorded before the files exist, so that none can be forgotten.
+    pub fn record_scratch(&self, ordinal: usize, prefixes: &[PathBuf]) -> Result {
+        let values = [
+            &self.step_key(ordinal)[..],
+            &[("scratch", json(&prefixes)?)],
+        ]
+        .concat();
+        let update =
+            "update batch_step set scratch = :scratch where run_id = :run and ordinal = :ordinal";
+        self.repository.execute(update, &values).map(drop)
+    }
+
+    pub fn end_step(&self, ordinal: usize, step: &StepRecord) -> Result {
+        let mut values = counted(step.counts);
+        values.extend(self.step_key(ordinal));
+        values.extend([
+            ("status", step.status.as_str().into()),
+            ("files", json(&step.files)?),
+        ]);
+        let update = "update batch_step set status = :status, read_count = :read, written_count = :written,
+                filtered_count = :filtered, skipped_count = :skipped, files = :files, ended_at = {now}
+            where run_id = :run and ordinal = :ordinal";
+        self.repository.execute(update, &values).map(drop)
+    }
+
+    pub fn end(&self, status: Status, error: Option<&str>, rejects: Option<&Path>) -> Result {
+        // PostgreSQL's text can't hold a NUL.
+        let error =
+            error.map(|text| text[..text.floor_char_boundary(LONGEST_ERROR)].replace('\0', "\\0"));
+        let ended = self.repository.execute(
+            "update batch_run set status = :status, error = :error, rejects = :rejects, ended_at = {now}
+             where id = :id and status = 'RUNNING'",
+            &[
+                ("id", self.id.into()),
+                ("status", status.as_str().into()),
+                ("error", nullable(error)),
+                ("rejects", nullable(rejects.map(|path| path.display().to_string()))),
+            ],
+        )?;
+        match ended > 0
+            || self
+                .standing()?
+                .is_some_and(|(recorded, _)| recorded == status)
+        {
+            true => Ok(()),
+            false => Err(Self::replaced()),
+        }
+    }
+
+    fn step_key(&self, ordinal: usize) -> [(&'static str, Value<'static>); 2] {
+        [
+            ("run", self.id.into()),
+            ("ordinal", (ordinal as i64).into()),
+        ]
+    }
+}
+
+fn counted<'a>(counts: Counts) -> Vec<(&'static str, Value<'a>)> {
+    let Counts {
+        read,
+        written,
+        filtered,
+        skipped,
+    } = counts;
+    let named = [
+        ("read", read),
+        ("written", written),
+        ("filtered", filtered),
+        ("skipped", skipped),
+    ];
+    named
+        .map(|(name, count)| (name, (count as i64).into()))
+        .into()
+}
