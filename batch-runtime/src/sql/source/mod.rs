@@ -3,11 +3,13 @@
 mod block;
 mod keyset;
 mod reader;
+mod scan;
 
 use std::sync::Arc;
 
 pub use block::QueryBlock;
 pub use reader::QueryReader;
+pub use scan::Scan;
 
 use self::keyset::Keyset;
 use super::Select;

@@ -1,0 +1,90 @@
+use std::sync::Arc;
+
+use super::listing::{Listed, Position};
+use super::splitter::Mark;
+use super::text::Consumed;
+use crate::engine::{Block, Saved, store};
+use crate::error::{Place, Result};
+use crate::record::Rows;
+
+/// Consecutive records of one file.
+#[derive(Default)]
+pub struct FileBlock {
+    pub(crate) rows: Rows,
+    pub(super) files: Arc<[Listed]>,
+    pub(super) file: usize,
+    /// The file's text before this block's.
+    pub(super) before: Consumed,
+    /// The end of the last item.
+    pub(super) end: Mark,
+    /// Which item is the file's trailer.
+    pub(super) trailer: Option<usize>,
+    pub(super) progress: f64,
+}
+
+impl FileBlock {
+    /// Where the `index`th item starts, or else where the last ends.
+    fn start_of(&self, index: usize) -> Mark {
+        match (index < self.items()).then(|| self.rows.item(index)) {
+            Some([first, ..]) => Mark {
+                at: first.start as usize,
+                lines_before: first.lines_before as usize,
+            },
+            _ => self.end,
+        }
+    }
+
+    pub(super) fn line_of(&self, mark: Mark) -> u64 {
+        self.rows.first_line.unwrap_or(1) + mark.lines_before as u64
+    }
+}
+
+impl Block for FileBlock {
+    #[inline]
+    fn items(&self) -> usize {
+        self.rows.item_ends.len()
+    }
+
+    #[inline]
+    fn bytes(&self) -> usize {
+        self.end.at + self.rows.index_bytes()
+    }
+
+    fn clear(&mut self) {
+        self.rows.clear();
+        (self.end, self.trailer) = (Mark::default(), None);
+    }
+
+    fn position(&self, items: usize) -> Result<Saved> {
+        let (next, mut consumed) = (self.start_of(items), self.before.clone());
+        consumed.add(&self.rows.text.as_bytes()[..next.at]);
+        let position = Position {
+            files: self.files.iter().map(|file| file.path.clone()).collect(),
+            finished: self.files[..self.file]
+                .iter()
+                .filter_map(|file| file.finished.get().copied())
+                .collect(),
+            consumed: consumed.prefix(),
+            line: self.line_of(next),
+            after_trailer: self.trailer.is_some_and(|trailer| trailer < items),
+        };
+        store(&position, Position::VERSION)
+    }
+
+    fn source(&self) -> &str {
+        self.files.get(self.file).map_or("", |file| &file.name)
+    }
+
+    fn place(&self, index: usize) -> Place {
+        Place::Line(self.line_of(self.start_of(index)))
+    }
+
+    fn raw(&self, index: usize) -> String {
+        let text = &self.rows.text[self.start_of(index).at..self.start_of(index + 1).at];
+        text.trim_end_matches(['\n', '\r']).into()
+    }
+
+    fn progress(&self) -> Option<f64> {
+        Some((self.file as f64 + self.progress) / self.files.len() as f64)
+    }
+}

@@ -1,0 +1,124 @@
+//! Reading text files, record by record.
+
+mod block;
+mod listing;
+mod reader;
+mod records;
+mod splitter;
+mod text;
+
+use std::path::PathBuf;
+
+pub use block::FileBlock;
+pub use reader::FileReader;
+pub(crate) use splitter::{Found, Mark, Reading, Split, Splitter, line_at};
+
+use self::listing::Selection;
+use crate::error::Result;
+use crate::job::Job;
+use crate::record::Plan;
+
+/// Reads one file. Choose its format next, as in `from_file(path).delimited()`.
+pub fn from_file(path: impl Into<PathBuf>) -> Input {
+    Input::of(Selection::File(path.into()))
+}
+
+/// Reads the files that match a pattern such as `in/clients-*.csv`, in the order of their names. A
+/// restart reads the files that matched at first.
+pub fn from_files(pattern: impl Into<PathBuf>) -> Input {
+    Input::of(Selection::Pattern(pattern.into()))
+}
+
+/// Files to read. It is a source once it has a format, `F`.
+#[derive(Debug, Clone)]
+#[must_use]
+pub struct Input<F = ()> {
+    selection: Selection,
+    encoding: Option<String>,
+    skip_lines: usize,
+    comment: Option<String>,
+    strict: bool,
+    pub(crate) format: F,
+}
+
+impl Input {
+    fn of(selection: Selection) -> Self {
+        Self {
+            selection,
+            encoding: None,
+            skip_lines: 0,
+            comment: None,
+            strict: false,
+            format: (),
+        }
+    }
+
+    pub(crate) fn with_format<F>(self, format: F) -> Input<F> {
+        let Self {
+            selection,
+            encoding,
+            skip_lines,
+            comment,
+            strict,
+            format: (),
+        } = self;
+        Input {
+            selection,
+            encoding,
+            skip_lines,
+            comment,
+            strict,
+            format,
+        }
+    }
+}
+
+impl<F> Input<F> {
+    /// Names the encoding, such as `"windows-1252"`. The default is UTF-8, and a byte order mark
+    /// overrules both.
+    pub fn encoding(mut self, label: impl Into<String>) -> Self {
+        self.encoding = Some(label.into());
+        self
+    }
+
+    /// Passes over so many lines at the top of each file.
+    pub fn skip_lines(mut self, lines: usize) -> Self {
+        self.skip_lines = lines;
+        self
+    }
+
+    /// Passes over the lines that start with `prefix`.
+    pub fn comments(mut self, prefix: impl Into<String>) -> Self {
+        self.comment = Some(prefix.into()).filter(|prefix| !prefix.is_empty());
+        self
+    }
+
+    /// Requires every delimited field to be quoted, and every fixed-length line to have exactly the
+    /// record's length.
+    pub fn strict(mut self) -> Self {
+        self.strict = true;
+        self
+    }
+
+    pub(crate) fn open_with<S: Splitter + 'static>(
+        self,
+        job: &Job,
+        plan: Plan,
+        splitter: impl FnOnce(F, Reading) -> Result<S>,
+    ) -> Result<FileReader> {
+        let encoding = super::encoding_named(self.encoding.as_deref())?;
+        let reading = Reading {
+            plan,
+            encoding,
+            comment: self.comment,
+            strict: self.strict,
+        };
+        Ok(FileReader {
+            splitter: Box::new(splitter(self.format, reading.clone())?),
+            selection: self.selection,
+            skip_lines: self.skip_lines,
+            limits: job.limits(),
+            reading,
+        })
+    }
+}

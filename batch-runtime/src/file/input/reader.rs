@@ -1,0 +1,139 @@
+//! Going through a source's files, from their start or from a checkpoint.
+
+use std::sync::Arc;
+
+use super::block::FileBlock;
+use super::listing::{Listed, Position, Selection};
+use super::records::{Records, too_long};
+use super::splitter::{Mark, Reading, Splitter, line_at};
+use super::text::{Consumed, TextFile};
+use crate::engine::{Feed, Reader, Saved, restore};
+use crate::error::{Place, Result};
+use crate::job::Limits;
+
+/// An open [`Input`](super::Input).
+pub struct FileReader {
+    pub(super) selection: Selection,
+    pub(super) splitter: Box<dyn Splitter>,
+    pub(super) reading: Reading,
+    pub(super) skip_lines: usize,
+    pub(super) limits: Limits,
+}
+
+impl Reader for FileReader {
+    type Block = FileBlock;
+
+    fn changed(&mut self, position: &Saved) -> Result<Option<String>> {
+        let position: Position = restore(position, Position::VERSION)?;
+        let files = self.selection.list(Some(&position))?;
+        let prefixes = position
+            .finished
+            .iter()
+            .map(|whole| (whole, true))
+            .chain([(&position.consumed, false)]);
+        for (listed, (prefix, is_whole)) in files.iter().zip(prefixes) {
+            if !listed.path.exists() {
+                return Ok(Some(format!("{} is gone since the last run", listed.name)));
+            }
+            let mut rest = String::new();
+            let (consumed, last) =
+                TextFile::open(listed, self.reading.encoding)?.skip(&mut rest, prefix.bytes)?;
+            let ends_line = |letter: Option<char>| matches!(letter, None | Some('\n' | '\r'));
+            // A last line that was cut short may have been completed since.
+            let has_grown = if is_whole {
+                !rest.is_empty()
+            } else {
+                !ends_line(last) && !ends_line(rest.chars().next())
+            };
+            if consumed.prefix() != *prefix || has_grown {
+                return Ok(Some(format!(
+                    "{} has changed in the part that was already read",
+                    listed.name
+                )));
+            }
+        }
+        Ok(None)
+    }
+
+    fn read(mut self, position: Option<&Saved>, feed: &mut Feed<'_, FileBlock>) -> Result {
+        let mut position: Option<Position> = position
+            .map(|saved| restore(saved, Position::VERSION))
+            .transpose()?;
+        let files: Arc<[Listed]> = self.selection.list(position.as_ref())?.into();
+        for index in position
+            .as_ref()
+            .map_or(0, |position| position.finished.len())..files.len()
+        {
+            let mut file = TextFile::open(&files[index], self.reading.encoding)?;
+            let block = &mut feed.block;
+            (block.files, block.file, block.before) =
+                (Arc::clone(&files), index, Consumed::default());
+            block.rows.first_line = Some(1);
+            let outcome = self.read_file(&mut file, position.take(), feed);
+            outcome.map_err(|error| error.in_source(&files[index].name))?;
+        }
+        Ok(())
+    }
+}
+
+impl FileReader {
+    fn read_file(
+        &mut self,
+        file: &mut TextFile<'_>,
+        position: Option<Position>,
+        feed: &mut Feed<'_, FileBlock>,
+    ) -> Result {
+        let block = &mut feed.block;
+        let mut start = self.read_top(file, &mut block.rows.text)?;
+        if let Some(position) = &position {
+            block.before = file.skip(&mut block.rows.text, position.consumed.bytes)?.0;
+            (block.rows.first_line, start) = (Some(position.line), Mark::default());
+        }
+        block.end = start;
+        let after_trailer = position.is_some_and(|position| position.after_trailer);
+        Records::new(
+            &mut *self.splitter,
+            &self.reading,
+            self.limits,
+            file,
+            after_trailer,
+        )
+        .read(feed)?;
+
+        let block = &mut feed.block;
+        let mut whole = block.before.clone();
+        whole.add(block.rows.text.as_bytes());
+        block.files[block.file]
+            .finished
+            .get_or_init(|| whole.prefix());
+        block.progress = 1.0;
+        feed.send()
+    }
+
+    /// Reads until it is clear where the records start.
+    fn read_top(&mut self, file: &mut TextFile<'_>, text: &mut String) -> Result<Mark> {
+        loop {
+            file.fill(text, text.len())?;
+            let is_whole = file.is_at_end;
+            let start =
+                (0..self.skip_lines.min(text.len())).try_fold(Mark::default(), |mark, _| {
+                    line_at(text.as_bytes(), mark.at, is_whole).map(|(_, next)| mark.after(next, 1))
+                });
+            let begun = start.map_or(Ok(None), |start| self.splitter.begin(text, start, is_whole));
+            let hint = |reason: &str| match file.malformed.is_empty() {
+                true => reason.to_owned(),
+                false => format!(
+                    "{reason}; the file isn't valid {}, so declare its `.encoding(..)`",
+                    file.encoding().name()
+                ),
+            };
+            if let Some(start) = begun.map_err(|error| error.with_reason(hint))? {
+                return Ok(start);
+            }
+            if text.len() > self.limits.record_bytes {
+                let line = start.map_or(1, |start| start.lines_before as u64 + 1);
+                return Err(too_long(self.limits).at(Place::Line(line)));
+            }
+        }
+    }
+}

@@ -1,0 +1,319 @@
+//! Gathering one file's rows into items and blocks.
+
+use std::sync::Arc;
+
+use super::block::FileBlock;
+use super::splitter::{Found, Mark, Reading, Split, Splitter, line_at};
+use super::text::TextFile;
+use crate::engine::{Block, Feed};
+use crate::error::{Error, ErrorKind, Place, Result};
+use crate::job::Limits;
+use crate::record::{KeyedGroups, RowEntry, Rows, trimmed};
+
+pub(super) struct Records<'a, 'f> {
+    splitter: &'a mut dyn Splitter,
+    reading: &'a Reading,
+    limits: Limits,
+    file: &'a mut TextFile<'f>,
+    keyed: Option<KeyedGroups>,
+    /// Whether an item can have several rows, and so is complete only when the next starts.
+    has_groups: bool,
+    after_trailer: bool,
+    next: Mark,
+    carried: String,
+}
+
+impl<'a, 'f> Records<'a, 'f> {
+    pub fn new(
+        splitter: &'a mut dyn Splitter,
+        reading: &'a Reading,
+        limits: Limits,
+        file: &'a mut TextFile<'f>,
+        after_trailer: bool,
+    ) -> Self {
+        let plan = &reading.plan;
+        let keyed = plan.is_joined().then(|| KeyedGroups::new(plan));
+        let has_groups = plan.lines.iter().any(|line| !line.starts_item);
+        Self {
+            splitter,
+            reading,
+            limits,
+            file,
+            keyed,
+            has_groups,
+            after_trailer,
+            next: Mark::default(),
+            carried: String::new(),
+        }
+    }
+
+    /// Reads on from the block's end to the file's.
+    pub fn read(mut self, feed: &mut Feed<'_, FileBlock>) -> Result {
+        self.next = feed.block.end;
+        let outcome = self.read_rows(feed);
+        outcome.map_err(|error| error.at(Place::Line(feed.block.line_of(self.next))))?;
+        self.close_item(&mut feed.block);
+        match self
+            .reading
+            .plan
+            .lines
+            .iter()
+            .find(|line| line.trailer && !self.after_trailer)
+        {
+            Some(missing) => Err(Error::fatal(format_args!(
+                "the file ends without its trailer, a `{}`; it may have been cut short",
+                missing.layout.name
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    fn read_rows(&mut self, feed: &mut Feed<'_, FileBlock>) -> Result {
+        while self.next.at < feed.block.rows.text.len() || !self.file.is_at_end {
+            let (first_cell, unescaped) =
+                (feed.block.rows.cells.len(), feed.block.rows.unescaped.len());
+            let Some(Split {
+                mut found,
+                end,
+                lines,
+            }) = self.split(&mut feed.block.rows)?
+            else {
+                feed.block.rows.cells.truncate(first_cell);
+                feed.block.rows.unescaped.truncate(unescaped);
+                self.fill(&mut feed.block)?;
+                continue;
+            };
+            if end - self.next.at > self.limits.record_bytes {
+                return Err(too_long(self.limits));
+            }
+            if self
+                .file
+                .malformed
+                .front()
+                .is_some_and(|(offset, _)| *offset < feed.block.before.bytes + end as u64)
+            {
+                found = self.blame_encoding(&feed.block, found, first_cell, end);
+            }
+            if !matches!(found, Found::Blank) {
+                let depth = self.depth(&feed.block.rows, &found, first_cell)?;
+                if self.has_groups
+                    && depth == 0
+                    && self.close_item(&mut feed.block)
+                    && feed.is_due(feed.block.bytes())
+                {
+                    // This row is split again, as the first of the next block.
+                    self.send(feed)?;
+                    continue;
+                }
+                self.add_row(&mut feed.block, found, first_cell, depth)?;
+            }
+            self.next = self.next.after(end, lines);
+            if !self.has_groups
+                && self.close_item(&mut feed.block)
+                && feed.is_due(feed.block.bytes())
+            {
+                self.send(feed)?;
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn split(&mut self, rows: &mut Rows) -> Result<Option<Split>> {
+        let (at, is_whole) = (self.next.at, self.file.is_at_end);
+        if self.reading.is_comment(&rows.text, at) {
+            let line = line_at(rows.text.as_bytes(), at, is_whole);
+            return Ok(line.map(|(_, end)| Split {
+                found: Found::Blank,
+                end,
+                lines: 1,
+            }));
+        }
+        self.splitter.split(rows, at, is_whole)
+    }
+
+    fn fill(&mut self, block: &mut FileBlock) -> Result {
+        let unsplit = block.rows.text.len() - self.next.at;
+        if unsplit > self.limits.record_bytes {
+            return Err(too_long(self.limits));
+        }
+        if self.next.at - block.end.at > self.limits.group_bytes {
+            let most = self.limits.group_bytes;
+            let message = format_args!(
+                "the group is larger than {most} bytes; raise `group_bytes` with `App::limits`"
+            );
+            return Err(Error::fatal(message).at(Place::Line(block.line_of(block.end))));
+        }
+        if block.rows.text.len() > Rows::MOST_TEXT {
+            return Err(Error::fatal(
+                "one chunk's input is over 2 GiB; use a smaller `chunk`",
+            ));
+        }
+        // Doubling keeps a long record from being scanned many times.
+        self.file.fill(&mut block.rows.text, unsplit.min(64 << 20))
+    }
+
+    /// How deep in a group the row stands: 0 starts an item.
+    #[inline(always)]
+    fn depth(&mut self, rows: &Rows, found: &Found, first_cell: usize) -> Result<usize> {
+        Ok(match (found, &mut self.keyed) {
+            _ if !self.has_groups => 0,
+            (Found::Fault(_, error), Some(_)) => {
+                let why = |reason: &str| {
+                    format!("{reason}; without its key, it is unknown which group to skip")
+                };
+                return Err(error.clone().with_reason(why).with_kind(ErrorKind::Fatal));
+            }
+            (_, Some(keyed)) => keyed
+                .advance(|column| trimmed(rows.cell_text(rows.cells[first_cell + column])))
+                .unwrap_or(0),
+            (Found::Row(line) | Found::Fault(Some(line), _), None) => {
+                usize::from(!self.reading.plan.lines[*line as usize].starts_item)
+            }
+            // It may be a damaged detail, so the group before it can't be trusted.
+            _ => 1,
+        })
+    }
+
+    #[inline(always)]
+    fn add_row(
+        &mut self,
+        block: &mut FileBlock,
+        found: Found,
+        first_cell: usize,
+        depth: usize,
+    ) -> Result {
+        if self.after_trailer {
+            return Err(Error::fatal("a record follows the file's trailer"));
+        }
+        let rows = &mut block.rows;
+        let (start, lines_before) = (self.next.at as u32, self.next.lines_before as u32);
+        let (line, cell) = match found {
+            Found::Row(line) => (line, first_cell),
+            Found::Fault(line, error)
+                if line.is_some_and(|line| self.reading.plan.lines[line as usize].trailer) =>
+            {
+                return Err(error);
+            }
+            Found::Fault(_, error) => {
+                rows.faults.push(error);
+                (RowEntry::FAULT, rows.faults.len() - 1)
+            }
+            Found::Blank => return Ok(()),
+        };
+        let entry = RowEntry {
+            line,
+            cell: cell as u32,
+            start,
+            lines_before,
+        };
+        match &self.keyed {
+            Some(keyed) => keyed.push(rows, entry, depth),
+            None => rows.rows.push(entry),
+        }
+        if self
+            .reading
+            .plan
+            .lines
+            .get(line as usize)
+            .is_some_and(|line| line.trailer)
+        {
+            (self.after_trailer, block.trailer) = (true, Some(rows.item_ends.len()));
+        }
+        Ok(())
+    }
+
+    /// Makes an item of the rows that are in none yet, if there are any.
+    #[inline(always)]
+    fn close_item(&mut self, block: &mut FileBlock) -> bool {
+        let rows = &mut block.rows;
+        let has_rows = rows.open_row() < rows.rows.len();
+        if has_rows {
+            rows.item_ends.push(rows.rows.len() as u32);
+            block.end = self.next;
+        }
+        has_rows
+    }
+
+    /// Sends the block, and starts the next with the text that its items don't cover.
+    fn send(&mut self, feed: &mut Feed<'_, FileBlock>) -> Result {
+        let block = &mut feed.block;
+        let (used, rest) = block.rows.text.split_at(block.end.at);
+        let (files, file, first_line, mut before) = (
+            Arc::clone(&block.files),
+            block.file,
+            block.line_of(block.end),
+            block.before.clone(),
+        );
+        before.add(used.as_bytes());
+        rest.clone_into(&mut self.carried);
+        block.progress = (self.file.bytes_read as f64 / self.file.size as f64).min(1.0);
+        feed.send()?;
+
+        let block = &mut feed.block;
+        block.rows.text.push_str(&self.carried);
+        (block.files, block.file, block.rows.first_line, block.before) =
+            (files, file, Some(first_line), before);
+        self.next = Mark::default();
+        self.keyed.iter_mut().for_each(KeyedGroups::reset);
+        Ok(())
+    }
+
+    /// Turns a row that holds invalid bytes into a fault.
+    #[cold]
+    fn blame_encoding(
+        &mut self,
+        block: &FileBlock,
+        found: Found,
+        first_cell: usize,
+        end: usize,
+    ) -> Found {
+        // Those of this row are kept until the next, as the row may be split again.
+        let start = block.before.bytes + self.next.at as u64;
+        while self
+            .file
+            .malformed
+            .pop_front_if(|(offset, _)| *offset < start)
+            .is_some()
+        {}
+        let Some(&(offset, byte)) = self
+            .file
+            .malformed
+            .front()
+            .filter(|(offset, _)| *offset < block.before.bytes + end as u64)
+        else {
+            return found;
+        };
+        let error = Error::new(format_args!(
+            "byte {byte:#04X} isn't valid {}; declare the file's encoding, such as `.encoding(\"windows-1252\")`",
+            self.file.encoding().name()
+        ));
+        match found {
+            Found::Blank => Found::Blank,
+            Found::Fault(line, _) => Found::Fault(line, error),
+            Found::Row(line) => {
+                let at = (offset - block.before.bytes) as u32;
+                let fields = self.reading.plan.lines[line as usize..]
+                    .iter()
+                    .flat_map(|line| line.layout.fields);
+                let field = fields
+                    .zip(&block.rows.cells[first_cell..])
+                    .find(|(_, cell)| (cell.start..cell.end).contains(&at));
+                Found::Fault(
+                    Some(line),
+                    field
+                        .into_iter()
+                        .fold(error, |error, (spec, _)| error.in_field(spec.name)),
+                )
+            }
+        }
+    }
+}
+
+#[cold]
+pub(super) fn too_long(limits: Limits) -> Error {
+    Error::fatal(format_args!(
+        "the record is longer than {} bytes; look for a quote left open, or raise `record_bytes` with `App::limits`",
+        limits.record_bytes
+    ))
+}

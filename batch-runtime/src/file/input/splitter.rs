@@ -1,0 +1,81 @@
+//! What a text format must do to be read.
+
+use encoding_rs::Encoding;
+
+use crate::error::{Error, Result};
+use crate::record::{Plan, Rows};
+
+/// What a format needs to know about the source.
+#[derive(Clone)]
+pub(crate) struct Reading {
+    pub plan: Plan,
+    pub encoding: &'static Encoding,
+    pub comment: Option<String>,
+    pub strict: bool,
+}
+
+impl Reading {
+    #[inline(always)]
+    pub fn is_comment(&self, text: &str, at: usize) -> bool {
+        self.comment
+            .as_ref()
+            .is_some_and(|prefix| text[at..].starts_with(prefix))
+    }
+}
+
+/// The start of a line in a block's text.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Mark {
+    pub at: usize,
+    pub lines_before: usize,
+}
+
+impl Mark {
+    #[inline(always)]
+    pub fn after(self, end: usize, lines: usize) -> Self {
+        Self {
+            at: end,
+            lines_before: self.lines_before + lines,
+        }
+    }
+}
+
+/// One record's worth of text.
+pub(crate) struct Split {
+    pub found: Found,
+    /// Where the next starts.
+    pub end: usize,
+    pub lines: usize,
+}
+
+pub(crate) enum Found {
+    Blank,
+    /// A row of the plan's nth layout; its cells have been added, in field order.
+    Row(u32),
+    /// A record that can't be read, with its layout if that is known.
+    Fault(Option<u32>, Error),
+}
+
+/// Cuts text into rows of cells. `is_whole` says that no text follows; otherwise `None` asks for
+/// more. An error ends the reading, so it is for when the next record's start can't be trusted.
+pub(crate) trait Splitter: Send {
+    /// Studies the top of a file, and returns where its records start. An error may name its line.
+    fn begin(&mut self, _text: &str, start: Mark, _is_whole: bool) -> Result<Option<Mark>> {
+        Ok(Some(start))
+    }
+
+    fn split(&mut self, rows: &mut Rows, at: usize, is_whole: bool) -> Result<Option<Split>>;
+}
+
+/// The end of the line that starts at `at`, and the start of the next. LF, CRLF and CR all end one.
+#[inline(always)]
+pub(crate) fn line_at(text: &[u8], at: usize, is_whole: bool) -> Option<(usize, usize)> {
+    match memchr::memchr2(b'\n', b'\r', &text[at..]).map(|length| at + length) {
+        Some(end) if text[end] == b'\n' => Some((end, end + 1)),
+        Some(end) => match text.get(end + 1) {
+            None if !is_whole => None,
+            next => Some((end, end + 1 + usize::from(next == Some(&b'\n')))),
+        },
+        None => is_whole.then_some((text.len(), text.len())),
+    }
+}

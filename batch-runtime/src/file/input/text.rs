@@ -1,0 +1,126 @@
+//! A file's bytes as text.
+
+use std::collections::VecDeque;
+use std::fs::File;
+use std::io::Read;
+
+use encoding_rs::{Decoder, DecoderResult, Encoding};
+use xxhash_rust::xxh3::Xxh3Default;
+
+use super::listing::{Listed, Prefix};
+use crate::error::{Context, Result};
+
+const READ_BYTES: usize = 32 << 10;
+
+/// The text that has been consumed, as a hash that can go on.
+#[derive(Clone, Default)]
+pub(super) struct Consumed {
+    pub bytes: u64,
+    hasher: Xxh3Default,
+}
+
+impl Consumed {
+    pub fn add(&mut self, text: &[u8]) {
+        self.bytes += text.len() as u64;
+        self.hasher.update(text);
+    }
+
+    pub fn prefix(&self) -> Prefix {
+        Prefix {
+            bytes: self.bytes,
+            hash: self.hasher.digest(),
+        }
+    }
+}
+
+pub(super) struct TextFile<'a> {
+    name: &'a str,
+    file: File,
+    decoder: Decoder,
+    raw: Vec<u8>,
+    decoded_bytes: u64,
+    pub size: u64,
+    pub bytes_read: u64,
+    pub is_at_end: bool,
+    /// Where the text has a stand-in for bytes that aren't valid, and the first of those bytes. The
+    /// record around it is reported, and the others can still be read.
+    pub malformed: VecDeque<(u64, u8)>,
+}
+
+impl<'a> TextFile<'a> {
+    pub fn open(listed: &'a Listed, encoding: &'static Encoding) -> Result<Self> {
+        let name = listed.name.as_str();
+        let file = File::open(name).while_trying(format_args!("open {name}"))?;
+        Ok(Self {
+            name,
+            size: file.metadata().map_or(0, |metadata| metadata.len()),
+            file,
+            decoder: encoding.new_decoder(),
+            raw: Vec::with_capacity(READ_BYTES),
+            decoded_bytes: 0,
+            bytes_read: 0,
+            is_at_end: false,
+            malformed: VecDeque::new(),
+        })
+    }
+
+    pub fn encoding(&self) -> &'static Encoding {
+        self.decoder.encoding()
+    }
+
+    /// Appends more text: at least about `wanted` bytes, unless the file ends.
+    pub fn fill(&mut self, text: &mut String, wanted: usize) -> Result {
+        let wanted = wanted.max(READ_BYTES);
+        self.raw.clear();
+        self.raw.reserve(wanted);
+        let read = (&mut self.file)
+            .take(wanted as u64)
+            .read_to_end(&mut self.raw);
+        self.bytes_read += read.while_trying(format_args!("read {}", self.name))? as u64;
+        self.is_at_end = self.raw.len() < wanted;
+        let (start, mut done) = (text.len(), 0);
+        loop {
+            text.reserve(self.raw.len() - done + 16);
+            let (result, used) = self.decoder.decode_to_string_without_replacement(
+                &self.raw[done..],
+                text,
+                self.is_at_end,
+            );
+            done += used;
+            match result {
+                DecoderResult::InputEmpty => break,
+                DecoderResult::OutputFull => {}
+                DecoderResult::Malformed(length, after) => {
+                    let first = self
+                        .raw
+                        .get(done.saturating_sub(usize::from(length + after)));
+                    let offset = self.decoded_bytes + (text.len() - start) as u64;
+                    self.malformed
+                        .push_back((offset, first.copied().unwrap_or_default()));
+                    text.push(char::REPLACEMENT_CHARACTER);
+                }
+            }
+        }
+        self.decoded_bytes += (text.len() - start) as u64;
+        Ok(())
+    }
+
+    /// Consumes the first `bytes` of the file's text, of which `text` holds the start, and leaves
+    /// what follows in `text`. It consumes fewer if the text can't be cut there.
+    pub fn skip(&mut self, text: &mut String, bytes: u64) -> Result<(Consumed, Option<char>)> {
+        let (mut consumed, mut last) = (Consumed::default(), None);
+        loop {
+            let wanted = usize::try_from(bytes - consumed.bytes).unwrap_or(usize::MAX);
+            let end = text.floor_char_boundary(wanted);
+            consumed.add(&text.as_bytes()[..end]);
+            last = text[..end].chars().next_back().or(last);
+            text.drain(..end);
+            self.malformed
+                .retain(|(offset, _)| *offset >= consumed.bytes);
+            if !text.is_empty() || self.is_at_end {
+                return Ok((consumed, last));
+            }
+            self.fill(text, 0)?;
+        }
+    }
+}

@@ -1,0 +1,208 @@
+//! The hidden file beside a destination that takes the output until the step completes.
+//!
+//! Its name is `.DESTINATION.HASH.WRITER.OWNER.part`. Its owner holds an OS lock on it, which is how
+//! other instances see that the destination is taken.
+
+use std::fs::{File, OpenOptions, TryLockError};
+use std::io::{Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::disk;
+use crate::engine::{Saved, Writers, restore, store};
+use crate::error::{Context, Error, Result};
+
+const VERSION: u64 = 1;
+
+#[derive(Serialize, Deserialize)]
+struct Committed {
+    part: String,
+    length: u64,
+}
+
+pub(super) struct Part {
+    /// As the job named it.
+    pub shown: PathBuf,
+    pub destination: PathBuf,
+    pub folder: PathBuf,
+    pub name: String,
+    pub length: u64,
+    /// This launch's name for a new part, which no earlier owner knows.
+    pub own_name: String,
+    /// Starts the name of every part of this destination, and of this writer's among them.
+    destination_prefix: String,
+    writer_prefix: String,
+    /// The parts of earlier owners.
+    inherited: Vec<PathBuf>,
+    earlier_owners_are_dead: bool,
+    is_private: bool,
+    file: Option<File>,
+    is_synced: bool,
+}
+
+impl Part {
+    pub fn beside(shown: &Path, is_spool: bool, writers: &mut Writers<'_>) -> Result<Self> {
+        // Renaming onto a link or a device would replace it instead of writing through it.
+        let destination = disk::canonical(shown)?;
+        let existing = destination.metadata().ok();
+        let (Some(folder), Some(name), true) = (
+            destination.parent(),
+            destination.file_name(),
+            existing.as_ref().is_none_or(|file| file.is_file()),
+        ) else {
+            return Err("it is not an ordinary file").on_path("write", shown);
+        };
+        let name = name.to_string_lossy();
+        let hash = xxhash_rust::xxh3::xxh3_64(name.as_bytes()) as u32;
+        let destination_prefix = format!(".{}.{hash:08x}.", &name[..name.floor_char_boundary(100)]);
+        let writer_prefix = format!("{destination_prefix}{}.", writers.next_name());
+        let run = &writers.job().run;
+        let inherited = disk::starting_with(&folder.join(&writer_prefix))?;
+        if !inherited.is_empty() {
+            // After the listing, so that it can't hold the part of a later owner.
+            run.confirm_ownership()?;
+        }
+        writers.remove_later(folder.join(&writer_prefix));
+        let own_name = format!("{writer_prefix}{}.part", run.owner);
+        Ok(Self {
+            shown: shown.into(),
+            folder: folder.into(),
+            name: own_name.clone(),
+            own_name,
+            length: 0,
+            destination_prefix,
+            writer_prefix,
+            inherited,
+            earlier_owners_are_dead: run.is_exclusive(),
+            is_private: is_spool || existing.is_some(),
+            file: None,
+            is_synced: false,
+            destination,
+        })
+    }
+
+    pub fn path(&self) -> PathBuf {
+        self.folder.join(&self.name)
+    }
+
+    /// Cuts the part back to its committed length, first opening it if need be.
+    pub fn resume(&mut self, saved: Option<&Saved>) -> Result {
+        let committed: Option<Committed> =
+            saved.map(|saved| restore(saved, VERSION)).transpose()?;
+        if self.file.is_none() {
+            self.file = Some(self.open(committed.as_ref())?);
+            self.refuse_rivals()?;
+            disk::sync_folder(&self.folder)?;
+            let kept = committed
+                .as_ref()
+                .map(|committed| self.folder.join(&committed.part));
+            self.inherited
+                .iter()
+                .filter(|part| Some(*part) != kept.as_ref())
+                .try_for_each(|part| disk::remove(part))?;
+        }
+        (self.length, self.is_synced) = (committed.map_or(0, |committed| committed.length), false);
+        let length = self.length;
+        self.with_file("cut back", |file| {
+            file.set_len(length)
+                .and_then(|()| file.seek(SeekFrom::Start(length)).map(drop))
+        })
+    }
+
+    fn open(&mut self, committed: Option<&Committed>) -> Result<File> {
+        disk::create_folder(&self.folder)?;
+        let Some(Committed { part, length }) = committed else {
+            return self.create();
+        };
+        let path = self.folder.join(part);
+        let opened = OpenOptions::new().read(true).write(true).open(&path);
+        let earlier = opened.ok().filter(|file| file.metadata().is_ok_and(|found| found.len() >= *length)).ok_or_else(|| {
+            Error::fatal(format_args!(
+                "{} should hold {length} committed bytes of {}, but is missing or shorter; put it back, or abandon the run",
+                path.display(),
+                self.shown.display()
+            ))
+        })?;
+        if self.earlier_owners_are_dead && earlier.try_lock().is_ok() {
+            self.name.clone_from(part);
+            return Ok(earlier);
+        }
+        // The earlier owner may wake and write on, so it keeps its file.
+        let mut own = self.create()?;
+        std::io::copy(&mut earlier.take(*length), &mut own).on_path("copy", &path)?;
+        Ok(own)
+    }
+
+    fn create(&self) -> Result<File> {
+        let mut options = OpenOptions::new();
+        options.write(true).create_new(true);
+        // The file that it replaces may be secret; its permissions are copied at the end.
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::mode(
+            &mut options,
+            if self.is_private { 0o600 } else { 0o666 },
+        );
+        let file = options.open(self.path()).on_path("write", &self.shown)?;
+        file.lock().on_path("lock", &self.path())?;
+        Ok(file)
+    }
+
+    /// Of two that start at once, the one with the greater name gives way, and the other waits for that.
+    fn refuse_rivals(&mut self) -> Result {
+        for _ in 0..100 {
+            let mut parts = disk::starting_with(&self.folder.join(&self.destination_prefix))?;
+            parts.retain(|part| {
+                !part
+                    .file_name()
+                    .unwrap_or_default()
+                    .to_string_lossy()
+                    .starts_with(&self.writer_prefix)
+            });
+            parts.retain(|part| {
+                File::open(part).is_ok_and(|file| {
+                    matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock))
+                })
+            });
+            match parts.into_iter().min() {
+                None => return Ok(()),
+                Some(rival) if rival < self.path() => break,
+                Some(_) => std::thread::sleep(std::time::Duration::from_millis(1)),
+            }
+        }
+        self.file = None;
+        Err("another running step or sink is writing it").on_path("write", &self.shown)
+    }
+
+    pub fn append(&mut self, bytes: &[u8]) -> Result {
+        self.length += bytes.len() as u64;
+        self.is_synced = false;
+        self.with_file("write", |file| file.write_all(bytes))
+    }
+
+    pub fn sync(&mut self) -> Result<Saved> {
+        if !self.is_synced {
+            self.with_file("sync", |file| file.sync_data())?;
+            self.is_synced = true;
+        }
+        store(
+            &Committed {
+                part: self.name.clone(),
+                length: self.length,
+            },
+            VERSION,
+        )
+    }
+
+    pub fn with_file(
+        &mut self,
+        action: &str,
+        work: impl FnOnce(&mut File) -> std::io::Result<()>,
+    ) -> Result {
+        let file = self
+            .file
+            .as_mut()
+            .ok_or(std::io::ErrorKind::NotFound.into());
+        file.and_then(work).on_path(action, &self.shown)
+    }
+}

@@ -1,0 +1,58 @@
+use std::path::PathBuf;
+
+use super::part::Part;
+use super::publish::{Finished, publish, seal};
+use crate::engine::{Saved, Staged, Writer};
+use crate::error::Result;
+
+/// One file that holds nothing but records, so its part file becomes the result.
+pub(super) struct PlainFile {
+    pub part: Part,
+    pub top: Vec<u8>,
+}
+
+impl Writer for PlainFile {
+    fn resume(&mut self, saved: Option<&Saved>) -> Result {
+        self.part.resume(saved)?;
+        if saved.is_none() {
+            self.part.append(&self.top)
+        } else {
+            Ok(())
+        }
+    }
+
+    fn append(&mut self, records: Staged<'_>) -> Result {
+        self.part.append(&records.joined())
+    }
+
+    fn sync(&mut self) -> Result<Saved> {
+        self.part.sync()
+    }
+
+    fn finish(&mut self) -> Result<Saved> {
+        let destination = self.part.destination.clone();
+        self.part
+            .with_file("sync", |file| seal(file, &destination))?;
+        let name = destination
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned();
+        let files = vec![(name, self.part.length)];
+        Finished {
+            part: self.part.name.clone(),
+            is_folder: false,
+            files,
+            outdated: Vec::new(),
+        }
+        .store()
+    }
+
+    fn publish(&mut self, finished: &Saved) -> Result<Vec<PathBuf>> {
+        publish(&self.part, finished)
+    }
+
+    fn replay_is_harmless(&self) -> bool {
+        true
+    }
+}

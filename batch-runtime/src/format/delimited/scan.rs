@@ -1,0 +1,187 @@
+//! Finding one record's fields, 64 bytes at a time.
+
+use wide::u8x16;
+
+use crate::record::{Cell, CellKind};
+
+const STRIDE: usize = 64;
+
+/// The bytes that give a delimited file its structure.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Syntax {
+    pub separator: u8,
+    pub quote: u8,
+}
+
+pub(super) struct Scanned {
+    pub end: usize,
+    pub lines: usize,
+    pub flaw: Option<Flaw>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Flaw {
+    UnclosedQuote,
+    /// In the field of this number, from 0.
+    TextAfterQuote(usize),
+}
+
+impl Syntax {
+    /// Marks separators, quotes, and all bytes up to CR, which takes in both line ends at once.
+    #[inline(always)]
+    pub fn specials(self, bytes: [u8; 16]) -> u8x16 {
+        let bytes = u8x16::from_array(bytes);
+        bytes.simd_eq(u8x16::splat(self.separator))
+            | bytes.simd_eq(u8x16::splat(self.quote))
+            | bytes.min(u8x16::splat(b'\r')).simd_eq(bytes)
+    }
+
+    #[inline(always)]
+    fn mask(self, text: &[u8]) -> u64 {
+        let of = |bytes: &[u8; STRIDE]| {
+            let lanes = bytes.as_chunks().0.iter().enumerate();
+            lanes.fold(0, |mask, (lane, &bytes)| {
+                mask | u64::from(self.specials(bytes).to_bitmask()) << (16 * lane)
+            })
+        };
+        match text.first_chunk() {
+            Some(bytes) => of(bytes),
+            None => of(&padded(text)),
+        }
+    }
+
+    /// Adds the cells of the record that starts at `start`. None if its end isn't in `text` yet.
+    #[inline(always)]
+    pub fn scan(
+        self,
+        text: &str,
+        start: usize,
+        is_whole: bool,
+        cells: &mut Vec<Cell>,
+        unescaped: &mut String,
+    ) -> Option<Scanned> {
+        let bytes = text.as_bytes();
+        let first_cell = cells.len();
+        let mut specials = Specials {
+            syntax: self,
+            bytes,
+            base: start,
+            mask: self.mask(&bytes[start..]),
+        };
+        let (mut field, mut lines, mut flaw) = (start, 1, None);
+        // The present field, once its closing quote is found, and where that quote ends.
+        let mut quoted = None::<(Cell, usize)>;
+        loop {
+            let at = specials.next();
+            let byte = match bytes.get(at) {
+                Some(&byte) => byte,
+                None if is_whole => b'\n',
+                None => return None,
+            };
+            if byte != self.separator && byte != b'\n' && byte != b'\r' {
+                if byte == self.quote && quoted.is_none() && is_blank(&bytes[field..at]) {
+                    quoted = specials.read_quoted(text, at + 1, &mut lines, unescaped);
+                    if quoted.is_none() {
+                        return is_whole.then_some(Scanned {
+                            end: bytes.len(),
+                            lines,
+                            flaw: Some(Flaw::UnclosedQuote),
+                        });
+                    }
+                }
+                continue;
+            }
+            match quoted.take() {
+                None => cells.push(Cell::new(field..at, CellKind::Bare)),
+                Some((cell, closed)) => {
+                    if !is_blank(&bytes[closed..at]) {
+                        flaw.get_or_insert(Flaw::TextAfterQuote(cells.len() - first_cell));
+                    }
+                    cells.push(cell);
+                }
+            }
+            field = at + 1;
+            if byte != self.separator {
+                if byte == b'\r' && field == bytes.len() && !is_whole {
+                    return None;
+                }
+                let end = field + usize::from(byte == b'\r' && bytes.get(field) == Some(&b'\n'));
+                return Some(Scanned {
+                    end: end.min(bytes.len()),
+                    lines,
+                    flaw,
+                });
+            }
+        }
+    }
+}
+
+#[cold]
+fn padded(text: &[u8]) -> [u8; STRIDE] {
+    let mut bytes = [0xFF; STRIDE];
+    bytes[..text.len()].copy_from_slice(text);
+    bytes
+}
+
+#[inline(always)]
+fn is_blank(bytes: &[u8]) -> bool {
+    bytes.iter().all(|byte| matches!(byte, b' ' | b'\t'))
+}
+
+/// The places of the special bytes, in order, and then the text's length.
+struct Specials<'a> {
+    syntax: Syntax,
+    bytes: &'a [u8],
+    base: usize,
+    mask: u64,
+}
+
+impl Specials<'_> {
+    #[inline(always)]
+    fn next(&mut self) -> usize {
+        while self.mask == 0 {
+            if self.base + STRIDE >= self.bytes.len() {
+                return self.bytes.len();
+            }
+            self.base += STRIDE;
+            self.mask = self.syntax.mask(&self.bytes[self.base..]);
+        }
+        let at = self.base + self.mask.trailing_zeros() as usize;
+        self.mask &= self.mask - 1;
+        at
+    }
+
+    /// Reads on to the closing quote, and returns the cell and where that quote ends.
+    #[inline(always)]
+    fn read_quoted(
+        &mut self,
+        text: &str,
+        start: usize,
+        lines: &mut usize,
+        unescaped: &mut String,
+    ) -> Option<(Cell, usize)> {
+        let (quote, first_unescaped, mut uncopied) = (self.syntax.quote, unescaped.len(), start);
+        loop {
+            let at = self.next();
+            match (*self.bytes.get(at)?, self.bytes.get(at + 1).copied()) {
+                (b'\r', Some(b'\n')) => {}
+                (b'\n' | b'\r', _) => *lines += 1,
+                (byte, _) if byte != quote => {}
+                (_, next) if next == Some(quote) => {
+                    unescaped.push_str(&text[uncopied..=at]);
+                    uncopied = self.next() + 1;
+                }
+                _ if uncopied == start => {
+                    return Some((Cell::new(start..at, CellKind::Quoted), at + 1));
+                }
+                _ => {
+                    unescaped.push_str(&text[uncopied..at]);
+                    return Some((
+                        Cell::new(first_unescaped..unescaped.len(), CellKind::Unescaped),
+                        at + 1,
+                    ));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,351 @@
+//! What the top of a file says: its separator, its header row, and where its records start.
+
+use super::scan::Syntax;
+use super::split::layout_of;
+use crate::error::{Error, Place, Result, excerpt};
+use crate::file::input::{Mark, Reading, line_at};
+use crate::record::{Cell, CellKind, Delimiting, Plan, Rows, normalized, trimmed};
+
+const SEPARATORS: [u8; 4] = *b",;\t|";
+/// How many records are looked at, for a header and for the separator that fits most.
+const SAMPLE: usize = 100;
+
+/// How one file's cells become fields.
+#[derive(Default)]
+pub(super) struct Columns {
+    pub syntax: Syntax,
+    /// Each field's column, unless the columns are just the fields in order.
+    pub of_field: Option<Vec<Option<usize>>>,
+    /// How many columns the header row names.
+    pub named: Option<usize>,
+    /// How many cells the first record has, and how many of them are empty ones after its fields.
+    pub first_width: usize,
+    pub first_padding: usize,
+}
+
+/// The first records, as one separator splits them.
+struct Sample {
+    syntax: Syntax,
+    records: Vec<Sampled>,
+}
+
+struct Sampled {
+    cells: Vec<String>,
+    start: Mark,
+    next: Mark,
+}
+
+impl Sampled {
+    /// Its number of cells without the empty ones at its end.
+    fn filled(&self) -> usize {
+        self.cells
+            .iter()
+            .rposition(|cell| !cell.is_empty())
+            .map_or(0, |last| last + 1)
+    }
+
+    fn place(&self) -> Place {
+        Place::Line(self.start.lines_before as u64 + 1)
+    }
+
+    /// The number of cells that its layout wants, if it has so many and any others are empty.
+    fn fit(&self, plan: &Plan) -> Option<usize> {
+        let wanted = width(plan, layout_of(plan, self.cells.first()?)?);
+        (self.filled()..=self.cells.len())
+            .contains(&wanted)
+            .then_some(wanted)
+    }
+}
+
+/// The number of cells in a record of the plan's nth layout.
+#[inline]
+pub(super) fn width(plan: &Plan, line: usize) -> usize {
+    match plan.lines[line] {
+        line if line.tag.is_some() => line.layout.fields.len() + 1,
+        _ => plan.lines.iter().map(|line| line.layout.fields.len()).sum(),
+    }
+}
+
+/// A quoted empty field is how a record without any value is written, so that isn't blank.
+pub(super) fn is_blank_row(rows: &Rows, cells: &[Cell]) -> bool {
+    cells
+        .iter()
+        .all(|&cell| cell.kind == CellKind::Bare && rows.is_absent(cell))
+}
+
+/// None asks for more text.
+pub(super) fn study(
+    text: &str,
+    mut start: Mark,
+    is_whole: bool,
+    mut delimiting: Delimiting,
+    reading: &Reading,
+) -> Result<Option<(Columns, Mark)>> {
+    let Some((end, next)) = line_at(text.as_bytes(), start.at, is_whole) else {
+        return Ok(None);
+    };
+    // Excel's way of naming the separator.
+    if let [b's', b'e', b'p', b'=', separator] = text.as_bytes()[start.at..end]
+        && (SEPARATORS.contains(&separator) || delimiting.separator == Some(separator))
+    {
+        (delimiting.separator, start) = (Some(separator), start.after(next, 1));
+    }
+    let plan = &reading.plan;
+    let separators = match &delimiting.separator {
+        Some(named) => std::slice::from_ref(named),
+        None if !plan.is_tagged() && width(plan, 0) == 1 && !delimiting.header_row => b",",
+        None => &SEPARATORS,
+    };
+    let syntaxes = separators
+        .iter()
+        .filter(|&&separator| separator != delimiting.quote);
+    let syntaxes = syntaxes.map(|&separator| Syntax {
+        separator,
+        quote: delimiting.quote,
+    });
+    let samples: Vec<_> = syntaxes
+        .map(|syntax| sample(text, start, is_whole, syntax, reading))
+        .collect();
+    if samples.iter().all(|sample| sample.records.is_empty()) {
+        return Ok(is_whole.then(|| {
+            (
+                Columns {
+                    syntax: samples[0].syntax,
+                    ..Columns::default()
+                },
+                start,
+            )
+        }));
+    }
+    if let Some(found) = by_header(&samples, plan, delimiting.header_row)? {
+        return Ok(Some(found));
+    }
+    // With few of its long records in sight, a file could seem to lack its header or its separator.
+    let has_seen_enough = is_whole
+        || text.len() > 1 << 20
+        || samples.iter().any(|sample| sample.records.len() == SAMPLE);
+    match (has_seen_enough, delimiting.header_row) {
+        (false, _) => Ok(None),
+        (true, true) => Err(missing_columns(&samples, plan)),
+        (true, false) => by_fit(&samples, plan).map(|columns| Some((columns, start))),
+    }
+}
+
+fn sample(
+    text: &str,
+    mut start: Mark,
+    is_whole: bool,
+    syntax: Syntax,
+    reading: &Reading,
+) -> Sample {
+    let (mut records, mut cells, mut unescaped) = (Vec::new(), Vec::new(), String::new());
+    while start.at < text.len() && records.len() < SAMPLE {
+        if reading.is_comment(text, start.at) {
+            let Some((_, next)) = line_at(text.as_bytes(), start.at, is_whole) else {
+                break;
+            };
+            start = start.after(next, 1);
+            continue;
+        }
+        cells.clear();
+        let Some(scanned) = syntax.scan(text, start.at, is_whole, &mut cells, &mut unescaped)
+        else {
+            break;
+        };
+        let next = start.after(scanned.end, scanned.lines);
+        let mut record = Sampled {
+            cells: cells
+                .iter()
+                .map(|cell| trimmed(cell.text(text, &unescaped)).into())
+                .collect(),
+            start,
+            next,
+        };
+        if scanned.flaw.is_some() {
+            record.cells.clear();
+        }
+        if scanned.flaw.is_some()
+            || record.filled() > 0
+            || cells.iter().any(|cell| cell.kind != CellKind::Bare)
+        {
+            records.push(record);
+        }
+        start = next;
+    }
+    Sample { syntax, records }
+}
+
+/// Each field's column in a would-be header row.
+fn columns_in(record: &Sampled, plan: &Plan) -> Vec<Option<usize>> {
+    let names: Vec<_> = record.cells.iter().map(|cell| normalized(cell)).collect();
+    plan.fields()
+        .map(|spec| {
+            names
+                .iter()
+                .position(|name| *name == normalized(spec.header))
+        })
+        .collect()
+}
+
+/// Finds the header row, below any titles. Where none is declared, a first record that consists of
+/// the fields' names is still no data.
+fn by_header(
+    samples: &[Sample],
+    plan: &Plan,
+    is_declared: bool,
+) -> Result<Option<(Columns, Mark)>> {
+    if !is_declared && (plan.is_tagged() || width(plan, 0) < 2) {
+        return Ok(None);
+    }
+    let candidates = samples.iter().flat_map(|sample| {
+        let records = sample
+            .records
+            .iter()
+            .take(if is_declared { SAMPLE } else { 1 });
+        records.map(move |record| (sample, record, columns_in(record, plan)))
+    });
+    let is_header = |columns: &[Option<usize>]| {
+        columns.iter().any(Option::is_some)
+            && plan
+                .fields()
+                .zip(columns)
+                .all(|(spec, column)| column.is_some() || is_declared && spec.has_default)
+    };
+    let found = candidates
+        .filter(|(_, _, columns)| is_header(columns))
+        .min_by_key(|(_, record, _)| record.start.at);
+    let Some((sample, header, of_field)) = found else {
+        return Ok(None);
+    };
+    for (spec, column) in plan.fields().zip(&of_field) {
+        if column.is_some_and(|at| {
+            header.cells[at + 1..]
+                .iter()
+                .any(|other| normalized(other) == normalized(spec.header))
+        }) {
+            return Err(Error::fatal(format_args!(
+                "the header has two columns named `{}`",
+                spec.header
+            ))
+            .at(header.place()));
+        }
+    }
+    let named = header.filled();
+    // Either the header or the first record may be the one that ends with a separator.
+    let first = sample
+        .records
+        .iter()
+        .find(|record| record.start.at > header.start.at);
+    let first_width = first
+        .filter(|first| first.filled() <= named)
+        .unwrap_or(header)
+        .cells
+        .len()
+        .max(named);
+    let is_in_order = of_field.iter().copied().eq((0..named).map(Some));
+    let of_field = (!is_in_order).then_some(of_field);
+    Ok(Some((
+        Columns {
+            syntax: sample.syntax,
+            of_field,
+            named: Some(named),
+            first_width,
+            first_padding: first_width - named,
+        },
+        header.next,
+    )))
+}
+
+fn missing_columns(samples: &[Sample], plan: &Plan) -> Error {
+    let records = samples
+        .iter()
+        .flat_map(|sample| &sample.records)
+        .map(|record| (record, columns_in(record, plan)));
+    let likeliest = records.max_by_key(|(record, columns)| {
+        (
+            columns.iter().flatten().count(),
+            std::cmp::Reverse(record.start.at),
+            record.cells.len(),
+        )
+    });
+    let Some((record, columns)) = likeliest else {
+        return Error::fatal("the file has no header row");
+    };
+    let missing = plan
+        .fields()
+        .zip(columns)
+        .filter(|(spec, column)| column.is_none() && !spec.has_default);
+    let missing: Vec<_> = missing
+        .map(|(spec, _)| format!("`{}`", spec.header))
+        .collect();
+    let found: Vec<_> = record
+        .cells
+        .iter()
+        .take(50)
+        .map(|cell| excerpt(cell))
+        .collect();
+    Error::fatal(format_args!(
+        "the header row lacks {}; it has {}; if a column has another name, declare `#[field(header = \"...\")]`",
+        missing.join(", "),
+        found.join(", ")
+    ))
+    .at(record.place())
+}
+
+/// Takes the separator with which most records fit. If none fits any, the one that splits the first
+/// record most is kept, so that each record can be reported.
+fn by_fit(samples: &[Sample], plan: &Plan) -> Result<Columns> {
+    let fitting = |sample: &Sample| {
+        sample
+            .records
+            .iter()
+            .filter(|record| record.fit(plan).is_some())
+            .count()
+    };
+    let first_width = |sample: &Sample| {
+        sample.records.first().map_or(0, |first| {
+            if first.cells.is_empty() {
+                2
+            } else {
+                first.cells.len()
+            }
+        })
+    };
+    let best = samples
+        .iter()
+        .rev()
+        .max_by_key(|sample| (fitting(sample), first_width(sample)))
+        .unwrap_or(&samples[0]);
+    let rivals: Vec<_> = samples
+        .iter()
+        .filter(|sample| fitting(sample) == fitting(best) && first_width(sample) > 1)
+        .collect();
+    if let ([_, _, ..], Some(first)) = (
+        &rivals[..],
+        best.records
+            .iter()
+            .find(|record| record.fit(plan).is_some()),
+    ) {
+        let separators: Vec<_> = rivals
+            .iter()
+            .map(|sample| format!("{:?}", char::from(sample.syntax.separator)))
+            .collect();
+        let separators = separators.join(" and ");
+        return Err(Error::fatal(format_args!(
+            "{separators} each give the layout's fields; name the separator with `.separator(..)`"
+        ))
+        .at(first.place()));
+    }
+    let first = best
+        .records
+        .first()
+        .and_then(|first| Some((first.cells.len(), first.fit(plan)?)));
+    let (first_width, wanted) = first.unwrap_or_default();
+    Ok(Columns {
+        syntax: best.syntax,
+        of_field: None,
+        named: None,
+        first_width,
+        first_padding: first_width - wanted,
+    })
+}

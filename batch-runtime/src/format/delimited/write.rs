@@ -1,0 +1,190 @@
+//! Writing records so that they read back as they were.
+
+use super::Delimited;
+use super::scan::Syntax;
+use crate::error::Result;
+use crate::field::Value;
+use crate::file::{Format, LineEnd, Prepare, WriteAs};
+use crate::format::{field_with, refuse_joined};
+use crate::record::{DelimitedRecord, FieldSpec, Layout, Plan, RowWriter, Shape, trimmed};
+
+#[derive(Debug, Clone, Default)]
+pub(super) struct Prepared {
+    syntax: Syntax,
+    quote_all: bool,
+    /// Whether numbers and dates in their plain spelling can go unchecked.
+    plain_is_safe: bool,
+    tags: Vec<Option<&'static str>>,
+}
+
+impl Format for Delimited {}
+
+impl<T: DelimitedRecord> WriteAs<T> for Delimited {
+    fn prepare(&mut self, Prepare { line_end, top, .. }: Prepare<'_>) -> Result {
+        let plan = Plan::of(T::SHAPE);
+        refuse_joined(&plan)?;
+        let delimiting = self.resolve(&plan)?;
+        let syntax = Syntax {
+            separator: delimiting.separator.unwrap_or(b','),
+            quote: delimiting.quote,
+        };
+        let may_be_in_value = |byte: u8| byte.is_ascii_alphanumeric() || b"+-.:".contains(&byte);
+        self.writing = Prepared {
+            syntax,
+            quote_all: self.quote_all,
+            plain_is_safe: !self.quote_all
+                && !may_be_in_value(syntax.separator)
+                && !may_be_in_value(syntax.quote),
+            tags: plan.lines.iter().map(|line| line.tag).collect(),
+        };
+        if delimiting.header_row {
+            for spec in plan.fields() {
+                self.writing.push_text(spec.header, &[], top);
+                top.push(syntax.separator);
+            }
+            top.pop();
+            line_end.push(top);
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn write(&self, item: &T, line_end: LineEnd, out: &mut Vec<u8>) -> Result {
+        let is_mixed = !matches!(T::SHAPE, Shape::Row(_));
+        item.write(
+            0,
+            &mut Row {
+                prepared: &self.writing,
+                is_mixed,
+                line_end,
+                start: 0,
+                out,
+            },
+        )
+    }
+
+    fn field_with(&self, item: &T, letter: char) -> Option<&'static str> {
+        field_with(item, letter)
+    }
+}
+
+impl Prepared {
+    #[inline(always)]
+    fn push_text(&self, text: &str, nulls: &[&str], out: &mut Vec<u8>) {
+        let needs_quotes = self.quote_all
+            || self.has_special(text.as_bytes())
+            || trimmed(text).len() < text.len()
+            || text.starts_with('\u{FEFF}')
+            || nulls.contains(&text);
+        match needs_quotes {
+            false => out.extend_from_slice(text.as_bytes()),
+            true => self.push_quoted(text.as_bytes(), out),
+        }
+    }
+
+    /// Looks at up to 16 bytes at once; a short text is loaded as two halves that may overlap.
+    #[inline(always)]
+    fn has_special(&self, text: &[u8]) -> bool {
+        let Syntax { separator, quote } = self.syntax;
+        let exactly = || {
+            text.iter()
+                .any(|&byte| byte == separator || byte == quote || byte == b'\n' || byte == b'\r')
+        };
+        let suspect = |bytes: [u8; 16]| self.syntax.specials(bytes).any();
+        let halves = |first: u64, last: u64| {
+            suspect((u128::from(first) << 64 | u128::from(last)).to_ne_bytes())
+        };
+        let is_suspect = if let Some(&last) = text.last_chunk() {
+            suspect(last) || text.as_chunks().0.iter().any(|&bytes| suspect(bytes))
+        } else if let (Some(&first), Some(&last)) = (text.first_chunk(), text.last_chunk()) {
+            halves(u64::from_ne_bytes(first), u64::from_ne_bytes(last))
+        } else if let (Some(&first), Some(&last)) = (text.first_chunk(), text.last_chunk()) {
+            let both =
+                u64::from(u32::from_ne_bytes(first)) << 32 | u64::from(u32::from_ne_bytes(last));
+            halves(both, both)
+        } else {
+            true
+        };
+        is_suspect && exactly()
+    }
+
+    fn push_quoted(&self, text: &[u8], out: &mut Vec<u8>) {
+        let (quote, mut done) = (self.syntax.quote, 0);
+        out.push(quote);
+        for at in memchr::memchr_iter(quote, text) {
+            // The quote ends this stretch and starts the next, and so is written twice.
+            out.extend_from_slice(&text[done..=at]);
+            done = at;
+        }
+        out.extend_from_slice(&text[done..]);
+        out.push(quote);
+    }
+
+    /// Quotes a number or date that has been printed from `start` on, if it needs that.
+    #[inline(never)]
+    fn protect(&self, start: usize, out: &mut Vec<u8>) {
+        if self.quote_all || self.has_special(&out[start..]) {
+            let printed = out.split_off(start);
+            self.push_quoted(&printed, out);
+        }
+    }
+}
+
+struct Row<'a> {
+    prepared: &'a Prepared,
+    is_mixed: bool,
+    line_end: LineEnd,
+    start: usize,
+    out: &'a mut Vec<u8>,
+}
+
+impl RowWriter for Row<'_> {
+    #[inline(always)]
+    fn begin(&mut self, line: usize, _: &'static Layout) -> Result {
+        self.start = self.out.len();
+        if self.is_mixed
+            && let Some(&Some(tag)) = self.prepared.tags.get(line)
+        {
+            self.prepared.push_text(tag, &[], self.out);
+            self.out.push(self.prepared.syntax.separator);
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn field(&mut self, index: usize, spec: &'static FieldSpec, value: Value<'_>) -> Result {
+        if index > 0 {
+            self.out.push(self.prepared.syntax.separator);
+        }
+        match value {
+            Value::Text(text) => self.prepared.push_text(&text, spec.nulls, self.out),
+            Value::Null if !spec.nulls.is_empty() => {
+                self.prepared.push_text(spec.nulls[0], &[], self.out)
+            }
+            value => {
+                let start = self.out.len();
+                value
+                    .print(&spec.style, self.out)
+                    .map_err(|error| error.in_field(spec.name))?;
+                if spec.style.format.is_some()
+                    || spec.style.decimal_comma
+                    || !self.prepared.plain_is_safe
+                {
+                    self.prepared.protect(start, self.out);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn end(&mut self, layout: &'static Layout) -> Result {
+        // Bare separators would read as an empty row.
+        if self.out.len() - self.start < layout.fields.len() {
+            self.out
+                .splice(self.start..self.start, [self.prepared.syntax.quote; 2]);
+        }
+        self.line_end.push(self.out);
+        Ok(())
+    }
+}
