@@ -1,0 +1,143 @@
+//! What each command does.
+
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use super::console::Terminal;
+use super::grammar::{self, Arguments, COMMANDS};
+use super::{print, reports, run};
+use crate::error::Result;
+use crate::job::Overrides;
+use crate::launch::{App, Launch, Operations, parse_words, usage};
+use crate::repository::Filter;
+
+pub(super) fn dispatch(
+    app: &App,
+    arguments: &Arguments<'_>,
+    terminal: &Arc<Terminal>,
+) -> Result<ExitCode> {
+    let settings = app.settings(terminal.clone())?;
+    let operations = || Operations::open(settings.clone());
+    let id = arguments.get("run").unwrap_or_default();
+    let is_json = arguments.flag("json");
+    match arguments.command {
+        Some("list") => {
+            let jobs = App::jobs()?;
+            report(is_json, &reports::jobs_as_json(&jobs), || {
+                reports::jobs(&jobs)
+            })
+        }
+        Some("history") => {
+            let job: Option<String> = arguments.get("job");
+            let limit = arguments
+                .get("limit")
+                .unwrap_or(if is_json { u32::MAX } else { 50 });
+            let runs = operations()?.history(&Filter::Newest {
+                job: job.as_deref(),
+                limit,
+            })?;
+            if let Some(job) = job.filter(|_| runs.is_empty()) {
+                App::job_named(&job, [])?;
+            }
+            report(is_json, &runs, || reports::history(&runs))
+        }
+        Some("show") => {
+            let run = operations()?.run(id)?;
+            report(is_json, &run, || reports::run(&run))
+        }
+        Some("stop") => operations()?
+            .stop(id)
+            .and_then(|()| print(&format!("Run {id} will stop after its present chunk.\n"))),
+        Some("abandon") => operations()?.abandon(id).and_then(|()| {
+            print(&format!(
+                "Run {id} is abandoned. Rows that it committed remain.\n"
+            ))
+        }),
+        Some("purge") => {
+            let purged = operations()?
+                .repository
+                .purge(arguments.get("older-than").unwrap_or_default())?;
+            report(is_json, &serde_json::json!({ "purged": purged }), || {
+                format!("Runs purged: {purged}\n")
+            })
+        }
+        Some("completions") => completions(arguments),
+        Some("restart") => run::run(restart(&operations()?, id, arguments)?, settings, terminal),
+        named => run::run(launch(named, arguments)?, settings, terminal),
+    }
+}
+
+fn report(
+    is_json: bool,
+    value: &impl Serialize,
+    text: impl FnOnce() -> String,
+) -> Result<ExitCode> {
+    print(&if is_json {
+        serde_json::to_string_pretty(value)? + "\n"
+    } else {
+        text()
+    })
+}
+
+fn completions(arguments: &Arguments<'_>) -> Result<ExitCode> {
+    let (mut command, mut script) = (grammar::command(&App::jobs()?)?, Vec::new());
+    let (shell, program) = (
+        arguments.get("shell").unwrap_or(clap_complete::Shell::Bash),
+        command.get_name().to_owned(),
+    );
+    clap_complete::generate(shell, &mut command, program, &mut script);
+    print(&String::from_utf8(script)?)
+}
+
+fn launch(named: Option<&str>, arguments: &Arguments<'_>) -> Result<Launch<'static>> {
+    let mut words = arguments.words();
+    // A first word that is no parameter was meant as a job's name.
+    let misspelt = || {
+        words
+            .first()
+            .is_some_and(|word| !word.contains('='))
+            .then(|| words.remove(0))
+    };
+    let name = named.or_else(misspelt).map(String::from).or_else(|| {
+        std::env::var("JOB_NAME")
+            .ok()
+            .filter(|name| !name.is_empty())
+    });
+    let name = name.ok_or_else(|| {
+        usage("name a job, or set JOB_NAME; `list` shows the jobs and `--help` the commands")
+    })?;
+    Ok(Launch {
+        overrides: arguments.overrides(Overrides::default()),
+        again: arguments.flag("again"),
+        ..Launch::new(App::job_named(&name, COMMANDS)?, parse_words(words)?)
+    })
+}
+
+fn restart(operations: &Operations, id: i64, arguments: &Arguments<'_>) -> Result<Launch<'static>> {
+    let run = operations.run(id)?;
+    let definition = App::job_named(&run.job, [])?;
+    let mut given = parse_words(arguments.words())?;
+    for spec in definition.params.iter().filter(|spec| !spec.secret) {
+        if spec.identifying && given.contains_key(spec.name) {
+            return Err(usage(format_args!(
+                "`{}` identifies the instance, so a restart can't change it",
+                spec.name
+            )));
+        }
+        if let Some(value) = run.params.get(spec.name) {
+            given
+                .entry(spec.name.into())
+                .or_insert_with(|| value.clone());
+        }
+    }
+    let overrides = arguments.overrides(serde_json::from_value(run.options)?);
+    let resume = Some(run.instance).filter(|_| !overrides.dry_run);
+    Ok(Launch {
+        overrides,
+        resume,
+        again: arguments.flag("again"),
+        ..Launch::new(definition, given)
+    })
+}

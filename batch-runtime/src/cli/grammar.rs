@@ -1,0 +1,294 @@
+//! The commands and options, and their help.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::builder::RangedU64ValueParser;
+use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
+
+use super::console::Log;
+use crate::error::Result;
+use crate::job::{JobDefinition, Overrides, ParamSpec};
+use crate::launch::usage;
+
+pub(super) const COMMANDS: [&str; 9] = [
+    "list",
+    "history",
+    "show",
+    "stop",
+    "restart",
+    "abandon",
+    "purge",
+    "completions",
+    "help",
+];
+
+const ENVIRONMENT: &str = "\
+Environment:
+  JOB_NAME              The job to run when no argument names one
+  DATABASE_URL          The application's database: sqlite://, postgres:// or mysql://
+  BATCH_REPOSITORY_URL  The job repository, if it is elsewhere; sqlite::memory: keeps no history
+
+Exit codes: 0 completed, 1 failed, 2 wrong usage, 3 stopped, 4 refused";
+
+pub(super) fn command(jobs: &[&JobDefinition]) -> Result<Command> {
+    if let Some(job) = jobs.iter().find(|job| COMMANDS.contains(&job.name)) {
+        return Err(usage(format_args!(
+            "`{}` is a command, so the job in {} needs another name",
+            job.name, job.module
+        )));
+    }
+    let program = std::env::args_os()
+        .next()
+        .map(PathBuf::from)
+        .unwrap_or_default();
+    let program = program
+        .file_stem()
+        .unwrap_or("jobs".as_ref())
+        .to_string_lossy()
+        .into_owned();
+    let json = || flag("json", "Print JSON");
+    let run = || {
+        Arg::new("run")
+            .value_name("RUN")
+            .required(true)
+            .value_parser(value_parser!(i64))
+            .help("A run's id, as `history` shows it")
+    };
+    let commands = [
+        Command::new("list")
+            .about("Lists the jobs and their parameters")
+            .arg(json()),
+        Command::new("history")
+            .about("Lists the runs, newest first")
+            .args([
+                Arg::new("job").value_name("JOB").help("Only this job's"),
+                option(
+                    "limit",
+                    "N",
+                    "At most so many [default: 50, or all with --json]",
+                )
+                .value_parser(value_parser!(u32)),
+                json(),
+            ]),
+        Command::new("show")
+            .about("Shows one run")
+            .args([run(), json()]),
+        Command::new("stop")
+            .about("Asks a run to stop after its present chunk")
+            .arg(run()),
+        with_run_options(
+            Command::new("restart")
+                .about("Resumes a failed or stopped run")
+                .arg(run()),
+        )
+        .mut_arg("words", |words| {
+            words.help(
+                "Secret parameters, which aren't stored, and any that don't identify the instance",
+            )
+        }),
+        Command::new("abandon")
+            .about("Gives up an unfinished run and removes its part files")
+            .arg(run()),
+        Command::new("purge")
+            .about("Forgets old runs that can't be resumed")
+            .args([
+                option("older-than", "AGE", "Such as 30d or 12h")
+                    .required(true)
+                    .value_parser(age),
+                json(),
+            ]),
+        Command::new("completions")
+            .about("Prints a shell's completion script")
+            .arg(
+                Arg::new("shell")
+                    .value_name("SHELL")
+                    .required(true)
+                    .value_parser(value_parser!(clap_complete::Shell)),
+            ),
+    ];
+    let top = with_run_options(Command::new(program.clone()))
+        .about("Runs batch jobs. A job that failed or was killed resumes when it is run again.")
+        .override_usage(format!(
+            "{program} JOB [name=value]... [OPTIONS]\n       {program} COMMAND"
+        ))
+        .mut_arg("words", |words| words.hide(true))
+        .subcommand_help_heading("Jobs and commands")
+        .after_help(ENVIRONMENT);
+    Ok(top
+        .subcommands(jobs.iter().map(|job| job_command(job)))
+        .subcommands(commands))
+}
+
+fn job_command(job: &JobDefinition) -> Command {
+    let params: String = job
+        .params
+        .iter()
+        .map(|spec| format!("\n  {}", describe(spec)))
+        .collect();
+    let command = with_run_options(
+        Command::new(job.name)
+            .about(summary(job))
+            .long_about(job.help.trim()),
+    );
+    if params.is_empty() {
+        command
+    } else {
+        command.after_help(format!("Parameters:{params}"))
+    }
+}
+
+/// The first paragraph of a job's help, on one line.
+pub(super) fn summary(job: &JobDefinition) -> String {
+    job.help
+        .trim()
+        .lines()
+        .map(str::trim)
+        .take_while(|line| !line.is_empty())
+        .collect::<Vec<_>>()
+        .join(" ")
+}
+
+pub(super) fn describe(spec: &ParamSpec) -> String {
+    let need = match spec.default {
+        Some(_) if spec.secret => "has a default".into(),
+        Some(default) => format!("default {default}"),
+        None => if spec.optional {
+            "optional"
+        } else {
+            "required"
+        }
+        .into(),
+    };
+    let variable = spec
+        .env
+        .map(|variable| format!(", or from {variable}"))
+        .unwrap_or_default();
+    let help = spec
+        .help
+        .split_whitespace()
+        .fold(String::new(), |help, word| help + word + " ");
+    format!(
+        "{}=  {help}({}, {need}{variable})",
+        spec.name,
+        spec.kind.described()
+    )
+}
+
+fn with_run_options(command: Command) -> Command {
+    let up_to = |most| RangedU64ValueParser::<usize>::new().range(1..=most);
+    command.args([
+        Arg::new("words")
+            .value_name("name=value")
+            .action(ArgAction::Append)
+            .help("The job's parameters"),
+        option(
+            "chunk",
+            "N",
+            "Items that succeed or fail together, in every step",
+        )
+        .value_parser(up_to(100_000_000)),
+        option(
+            "threads",
+            "N",
+            "Threads for each step that declares `threads`",
+        )
+        .value_parser(up_to(1024)),
+        option("skip-limit", "N", "Bad records that each step may skip")
+            .value_parser(value_parser!(u64)),
+        option(
+            "rejects",
+            "FILE",
+            "Where skipped records go [default: files/output/JOB-INSTANCE.rejects.jsonl]",
+        )
+        .value_parser(value_parser!(PathBuf)),
+        flag("again", "Start a new instance although one has completed"),
+        flag(
+            "dry-run",
+            "Read and process everything, report bad records, and write nothing",
+        ),
+        flag("quiet", "Report nothing but errors and the job's own log"),
+        option("log", "FORMAT", "The format of standard error").value_parser(["plain", "json"]),
+    ])
+}
+
+fn flag(name: &'static str, help: &'static str) -> Arg {
+    Arg::new(name)
+        .long(name)
+        .action(ArgAction::SetTrue)
+        .help(help)
+}
+
+fn option(name: &'static str, value: &'static str, help: &'static str) -> Arg {
+    Arg::new(name).long(name).value_name(value).help(help)
+}
+
+fn age(text: &str) -> Result<Duration, &'static str> {
+    let span = text.parse::<jiff::Span>().ok();
+    let age = span.and_then(|span| {
+        span.to_duration(jiff::SpanRelativeTo::days_are_24_hours())
+            .ok()
+    });
+    age.and_then(|age| age.try_into().ok())
+        .ok_or("write weeks, days, hours, minutes or seconds, such as 30d or 12h")
+}
+
+/// What was typed. Options may stand before the job's name or after it.
+pub(super) struct Arguments<'a> {
+    pub command: Option<&'a str>,
+    levels: Vec<&'a ArgMatches>,
+}
+
+impl<'a> Arguments<'a> {
+    pub fn of(top: &'a ArgMatches) -> Self {
+        let (command, own) = top.subcommand().unzip();
+        Self {
+            command,
+            levels: own.into_iter().chain([top]).collect(),
+        }
+    }
+
+    pub fn get<T: Clone + Send + Sync + 'static>(&self, name: &str) -> Option<T> {
+        self.levels
+            .iter()
+            .find_map(|level| level.try_get_one(name).ok().flatten())
+            .cloned()
+    }
+
+    pub fn flag(&self, name: &str) -> bool {
+        self.levels
+            .iter()
+            .any(|level| matches!(level.try_get_one(name), Ok(Some(true))))
+    }
+
+    pub fn words(&self) -> Vec<&'a str> {
+        let lists = self
+            .levels
+            .iter()
+            .rev()
+            .filter_map(|level| level.try_get_many::<String>("words").ok().flatten());
+        lists.flatten().map(String::as_str).collect()
+    }
+
+    pub fn log(&self) -> Log {
+        if self
+            .get::<String>("log")
+            .is_some_and(|format| format == "json")
+        {
+            Log::Json
+        } else {
+            Log::Plain
+        }
+    }
+
+    /// The options that were typed, and for the rest those of an earlier launch.
+    pub fn overrides(&self, earlier: Overrides) -> Overrides {
+        Overrides {
+            chunk: self.get("chunk").or(earlier.chunk),
+            threads: self.get("threads").or(earlier.threads),
+            skip_limit: self.get("skip-limit").or(earlier.skip_limit),
+            rejects: self.get("rejects").or(earlier.rejects),
+            dry_run: self.flag("dry-run"),
+        }
+    }
+}

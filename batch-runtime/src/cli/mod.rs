@@ -1,0 +1,76 @@
+//! The command line, which every program built on this crate shares.
+
+mod commands;
+mod console;
+mod grammar;
+mod reports;
+mod run;
+
+use std::io::Write;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use self::console::{Log, Terminal};
+use crate::error::{Error, ErrorKind, Result};
+use crate::job::RunRecord;
+use crate::launch::{App, Launch, parse_words};
+
+/// The whole command line, with the default settings: `fn main() -> ExitCode { batch_runtime::main() }`.
+pub fn main() -> ExitCode {
+    App::new().main()
+}
+
+impl App {
+    /// Runs the command that the program's arguments give.
+    pub fn main(self) -> ExitCode {
+        let matches = match Self::jobs()
+            .and_then(|jobs| grammar::command(&jobs))
+            .map(clap::Command::try_get_matches)
+        {
+            Ok(Ok(matches)) => matches,
+            Ok(Err(error)) => {
+                let _ = error.print();
+                return ExitCode::from(if error.use_stderr() { 2 } else { 0 });
+            }
+            Err(error) => return fail(&Terminal::new(Log::Plain, false), &error),
+        };
+        let arguments = grammar::Arguments::of(&matches);
+        let terminal = Arc::new(Terminal::new(arguments.log(), arguments.flag("quiet")));
+        commands::dispatch(&self, &arguments, &terminal)
+            .unwrap_or_else(|error| fail(&terminal, &error))
+    }
+
+    /// Runs a job from within a program, with parameters as `name=value`, and returns its record
+    /// once it has completed. It blocks, so call it from async code through `spawn_blocking`.
+    pub fn run<S: AsRef<str>>(
+        &self,
+        job: &str,
+        params: impl IntoIterator<Item = S>,
+    ) -> Result<RunRecord> {
+        let settings = self.settings(Arc::new(Terminal::new(Log::Plain, true)))?;
+        let ended = Launch::new(Self::job_named(job, [])?, parse_words(params)?).run(settings)?;
+        ended.error.map_or(Ok(ended.record), Err)
+    }
+}
+
+fn fail(terminal: &Terminal, error: &Error) -> ExitCode {
+    terminal.error(error);
+    exit_code(error)
+}
+
+fn exit_code(error: &Error) -> ExitCode {
+    ExitCode::from(match error.kind() {
+        ErrorKind::Usage => 2,
+        ErrorKind::Stopped => 3,
+        ErrorKind::Refused => 4,
+        _ => 1,
+    })
+}
+
+/// Prints a report. A reader such as `head` that has seen enough is no failure.
+fn print(report: &str) -> Result<ExitCode> {
+    match std::io::stdout().write_all(report.as_bytes()) {
+        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(ExitCode::SUCCESS),
+    }
+}

@@ -1,0 +1,37 @@
+//! Running a job in the foreground.
+
+use std::process::ExitCode;
+use std::time::Instant;
+
+use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::flag;
+
+use super::console::Terminal;
+use super::exit_code;
+use crate::error::{Context, ErrorKind, Result};
+use crate::job::Settings;
+use crate::launch::{Ended, Launch};
+
+pub(super) fn run(launch: Launch<'_>, settings: Settings, terminal: &Terminal) -> Result<ExitCode> {
+    // The first signal stops the job after its chunk; a second ends the process, which a restart survives.
+    for signal in [SIGINT, SIGTERM] {
+        flag::register_conditional_shutdown(signal, 3, settings.interrupted.clone())
+            .and_then(|_| flag::register(signal, settings.interrupted.clone()))
+            .while_trying("listen for signals")?;
+    }
+    let (clock, is_dry, interrupted) = (
+        Instant::now(),
+        launch.overrides.dry_run,
+        settings.interrupted.clone(),
+    );
+    terminal.show_every_skip(is_dry);
+    let Ended { record, mut error } = launch.run(settings)?;
+    let was_interrupted = interrupted.load(std::sync::atomic::Ordering::Relaxed);
+    if let Some(limit) =
+        error.take_if(|error| is_dry && !was_interrupted && error.kind() == ErrorKind::Stopped)
+    {
+        terminal.note(limit.reason());
+    }
+    terminal.summary(&record, clock.elapsed(), is_dry, error.as_ref());
+    Ok(error.as_ref().map_or(ExitCode::SUCCESS, exit_code))
+}

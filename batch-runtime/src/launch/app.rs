@@ -1,0 +1,126 @@
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::default_database::DefaultDatabase;
+use super::params::usage;
+use crate::db::Database;
+use crate::error::{Result, did_you_mean};
+use crate::job::{Console, Databases, JobDefinition, Limits, Settings};
+
+/// A program's jobs and their surroundings. Every `#[job]` that is linked into the program is in it.
+#[derive(Debug, Clone)]
+#[must_use]
+pub struct App {
+    default_database: DefaultDatabase,
+    limits: Limits,
+}
+
+impl Default for App {
+    fn default() -> Self {
+        Self {
+            default_database: DefaultDatabase {
+                path: "files/app.db".into(),
+                setup: None,
+            },
+            limits: Limits::default(),
+        }
+    }
+}
+
+impl App {
+    /// An app with the default settings.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Names the SQLite file that is used when `DATABASE_URL` isn't set; the default is
+    /// `files/app.db`.
+    pub fn default_database(mut self, path: impl Into<PathBuf>) -> Self {
+        self.default_database.path = path.into();
+        self
+    }
+
+    /// Has a job create and fill the default database on its first use.
+    pub fn setup(mut self, job: JobDefinition) -> Self {
+        self.default_database.setup = Some(job);
+        self
+    }
+
+    /// Changes the sizes beyond which input is refused.
+    pub fn limits(mut self, change: impl FnOnce(&mut Limits)) -> Self {
+        change(&mut self.limits);
+        self
+    }
+
+    /// The program's jobs, by name.
+    pub(crate) fn jobs() -> Result<Vec<&'static JobDefinition>> {
+        let mut jobs: Vec<_> = inventory::iter::<JobDefinition>.into_iter().collect();
+        jobs.sort_by_key(|job| (job.name, job.module));
+        match jobs.array_windows().find(|[a, b]| a.name == b.name) {
+            None => Ok(jobs),
+            Some([a, b]) => Err(usage(format_args!(
+                "two jobs are named {}, in {} and in {}; give one `#[job(name = \"...\")]`",
+                a.name, a.module, b.module
+            ))),
+        }
+    }
+
+    pub(crate) fn job_named<'a>(
+        name: &str,
+        commands: impl IntoIterator<Item = &'a str>,
+    ) -> Result<&'static JobDefinition> {
+        let jobs = Self::jobs()?;
+        jobs.iter()
+            .copied()
+            .find(|job| job.name == name)
+            .ok_or_else(|| {
+                let hint = did_you_mean(
+                    name,
+                    commands
+                        .into_iter()
+                        .chain(jobs.iter().map(|job| job.name as &str)),
+                );
+                usage(format_args!(
+                    "there is no job `{name}`{}",
+                    if hint.is_empty() {
+                        "; `list` shows the jobs"
+                    } else {
+                        &hint
+                    }
+                ))
+            })
+    }
+
+    /// The settings that the environment gives.
+    pub(crate) fn settings(&self, console: Arc<dyn Console>) -> Result<Settings> {
+        let default = self.default_database.clone();
+        let databases = Databases::new(move |name| match variable(&Databases::variable(name)) {
+            None if name.is_empty() => default.prepare().map(Some),
+            url => Ok(url),
+        });
+        let lease = variable("BATCH_LEASE").map(|text| {
+            let lease = text
+                .parse::<jiff::SignedDuration>()
+                .ok()
+                .and_then(|lease| Duration::try_from(lease).ok());
+            lease
+                .filter(|lease| lease.as_millis() >= 100)
+                .ok_or_else(|| {
+                    usage("BATCH_LEASE must be a duration of at least 100ms, such as 10s")
+                })
+        });
+        Ok(Settings {
+            repository: variable("BATCH_REPOSITORY_URL")
+                .map(|url| Database::open("", &url))
+                .transpose()?,
+            lease: lease.transpose()?.unwrap_or(Settings::LEASE),
+            limits: self.limits,
+            ..Settings::new(databases, console)
+        })
+    }
+}
+
+fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
+}

@@ -1,0 +1,133 @@
+//! Checking a launch's parameters, and telling which instance they mean.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use crate::disk::canonical;
+use crate::error::{Error, ErrorKind, Result, did_you_mean, excerpt};
+use crate::field::Kind;
+use crate::job::{JobDefinition, ParamSpec, Params, Settings};
+
+const MASK: &str = "***";
+
+#[derive(Default)]
+pub(super) struct Resolved {
+    pub params: Params,
+    pub identity: BTreeMap<String, String>,
+    /// What the history keeps.
+    pub recorded: BTreeMap<String, String>,
+    pub secrets: Vec<String>,
+}
+
+pub(super) fn resolve(
+    job: &JobDefinition,
+    given: &BTreeMap<String, String>,
+    settings: &Settings,
+) -> Result<Resolved> {
+    let names: Vec<_> = job.params.iter().map(|spec| spec.name).collect();
+    if let Some(unknown) = given.keys().find(|name| !names.contains(&name.as_str())) {
+        let hint = match (did_you_mean(unknown, names.iter().copied()), &names[..]) {
+            (_, []) => "; it takes none".into(),
+            (hint, _) if hint.is_empty() => format!("; it takes {}", names.join(", ")),
+            (hint, _) => hint,
+        };
+        return Err(usage(format_args!(
+            "{} has no parameter `{unknown}`{hint}",
+            job.name
+        )));
+    }
+    let mut resolved = Resolved::default();
+    for spec in job.params {
+        let from_env = || spec.env.and_then(|variable| std::env::var(variable).ok());
+        let text = given
+            .get(spec.name)
+            .cloned()
+            .or_else(from_env)
+            .or_else(|| spec.default.map(Into::into));
+        match text.filter(|text| !text.is_empty() || spec.kind == Kind::Text && !spec.optional) {
+            Some(text) => resolved.add(spec, text, settings)?,
+            None if spec.optional => {}
+            None => {
+                return Err(usage(format_args!(
+                    "{} needs a value for `{1}`: add {1}=VALUE",
+                    job.name, spec.name
+                )));
+            }
+        }
+    }
+    Ok(resolved)
+}
+
+impl Resolved {
+    fn add(&mut self, spec: &ParamSpec, mut text: String, settings: &Settings) -> Result {
+        let mut respelt = (spec.respell)(&text).map_err(|error| {
+            // What follows is advice on declaring a record's field.
+            let reason = error.reason().split("; ").next().unwrap_or_default();
+            match spec.secret {
+                true => usage(format_args!(
+                    "parameter `{}` must be {}",
+                    spec.name,
+                    spec.kind.described()
+                )),
+                false => usage(format_args!(
+                    "parameter `{}`: {} {reason}",
+                    spec.name,
+                    excerpt(&text)
+                )),
+            }
+        })?;
+        if spec.kind == Kind::Path {
+            text = settings.resolve(text).display().to_string();
+            respelt = canonical(Path::new(&text))?.display().to_string();
+        }
+        if spec.secret {
+            // Messages show values escaped, too.
+            let escaped = format!("{text:?}");
+            let spellings = [&text, &escaped[1..escaped.len() - 1], &respelt];
+            self.secrets.extend(
+                spellings
+                    .into_iter()
+                    .filter(|secret| !secret.is_empty())
+                    .map(String::from),
+            );
+            respelt = MASK.into();
+        } else if spec.identifying {
+            let without_zeros = respelt
+                .parse::<rust_decimal::Decimal>()
+                .ok()
+                .filter(|_| spec.kind == Kind::Decimal);
+            self.identity.insert(
+                spec.name.into(),
+                without_zeros
+                    .map_or_else(|| respelt.clone(), |number| number.normalize().to_string()),
+            );
+        }
+        self.recorded.insert(spec.name.into(), respelt);
+        self.params.0.insert(spec.name, text);
+        Ok(())
+    }
+}
+
+/// Splits `name=value` words.
+pub(crate) fn parse_words<S: AsRef<str>>(
+    words: impl IntoIterator<Item = S>,
+) -> Result<BTreeMap<String, String>> {
+    let mut given = BTreeMap::new();
+    for (word, number) in words.into_iter().zip(1..) {
+        // The word itself may be a secret.
+        let malformed = || {
+            usage(format_args!(
+                "parameter {number} has no name: write it as name=value"
+            ))
+        };
+        let (name, value) = word.as_ref().split_once('=').ok_or_else(malformed)?;
+        if given.insert(name.to_owned(), value.to_owned()).is_some() {
+            return Err(usage(format_args!("parameter `{name}` is given twice")));
+        }
+    }
+    Ok(given)
+}
+
+pub(crate) fn usage(message: impl std::fmt::Display) -> Error {
+    Error::of(ErrorKind::Usage, message)
+}

@@ -1,0 +1,224 @@
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use super::Sandbox;
+use crate::error::{Error, Result};
+use crate::job::{
+    Console, Counts, CrashPlan, Event, Job, JobDefinition, Listener, Origin, Overrides, Params,
+    RunRecord, Settings,
+};
+use crate::launch::Launch;
+
+type OwnedBody<'a> = Box<dyn Fn(&Job, &Params) -> Result + Sync + 'a>;
+
+/// A launch in a [`Sandbox`], with the command line's options. It can be run many times.
+#[must_use]
+pub struct Launcher<'a> {
+    sandbox: &'a Sandbox,
+    definition: JobDefinition,
+    body: Option<OwnedBody<'a>>,
+    given: BTreeMap<String, String>,
+    overrides: Overrides,
+    again: bool,
+}
+
+/// What a launch did.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// Its history, unless it was refused.
+    pub record: Option<RunRecord>,
+    /// Why it didn't complete.
+    pub error: Option<Error>,
+    /// What it printed.
+    pub stdout: String,
+    /// Its log and its notices of skips, with `{dir}` for the sandbox's folder.
+    pub log: Vec<String>,
+    /// The point at which it was made to crash, if it got so far.
+    pub crashed: Option<&'static str>,
+}
+
+impl Outcome {
+    /// The outcome if the job completed, and otherwise its error.
+    pub fn completed(self) -> Result<Self> {
+        self.error.clone().map_or(Ok(self), Err)
+    }
+
+    /// The error's message, or nothing if the job completed.
+    pub fn message(&self) -> String {
+        self.error
+            .as_ref()
+            .map(Error::to_string)
+            .unwrap_or_default()
+    }
+
+    /// The counts of all its steps together, over the whole instance.
+    pub fn counts(&self) -> Counts {
+        let mut counts = Counts::default();
+        self.record
+            .iter()
+            .flat_map(|record| &record.steps)
+            .for_each(|step| counts += step.counts);
+        counts
+    }
+}
+
+impl<'a> Launcher<'a> {
+    pub(super) fn new(
+        sandbox: &'a Sandbox,
+        definition: JobDefinition,
+        body: Option<OwnedBody<'a>>,
+    ) -> Self {
+        Self {
+            sandbox,
+            definition,
+            body,
+            given: BTreeMap::new(),
+            overrides: Overrides::default(),
+            again: false,
+        }
+    }
+
+    /// Gives a parameter.
+    pub fn param(mut self, name: &str, value: impl ToString) -> Self {
+        self.given.insert(name.into(), value.to_string());
+        self
+    }
+
+    /// As `--chunk`.
+    pub fn chunk(mut self, items: usize) -> Self {
+        self.overrides.chunk = Some(items);
+        self
+    }
+
+    /// As `--threads`.
+    pub fn threads(mut self, threads: usize) -> Self {
+        self.overrides.threads = Some(threads);
+        self
+    }
+
+    /// As `--skip-limit`, with `--rejects rejects.jsonl`.
+    pub fn skip_limit(mut self, items: u64) -> Self {
+        (self.overrides.skip_limit, self.overrides.rejects) =
+            (Some(items), Some(self.sandbox.path("rejects.jsonl")));
+        self
+    }
+
+    /// As `--again`.
+    pub fn again(mut self) -> Self {
+        self.again = true;
+        self
+    }
+
+    /// As `--dry-run`.
+    pub fn dry_run(mut self) -> Self {
+        self.overrides.dry_run = true;
+        self
+    }
+
+    /// Runs the job, or resumes it.
+    pub fn run(&self) -> Outcome {
+        self.run_with(None, None)
+    }
+
+    /// Runs it as if the process were killed at the `nth` point of the commit protocol that it
+    /// passes, from 0: nothing is committed, recorded or tidied after that.
+    pub fn run_and_crash(&self, nth: usize) -> Outcome {
+        self.run_with(Some(Arc::new(CrashPlan::at(nth))), None)
+    }
+
+    /// Runs it so that the `nth` item that it processes, from 1, fails its step.
+    pub fn run_and_fail_item(&self, nth: u64) -> Outcome {
+        self.run_with(None, Some(Arc::new(FailingItem(nth.into()))))
+    }
+
+    fn run_with(
+        &self,
+        crash: Option<Arc<CrashPlan>>,
+        listener: Option<Arc<dyn Listener>>,
+    ) -> Outcome {
+        let (sandbox, console) = (self.sandbox, Arc::new(Captured::default()));
+        let settings = Settings {
+            databases: sandbox.databases.clone(),
+            repository: sandbox.repository.clone(),
+            console: console.clone(),
+            interrupted: Arc::default(),
+            limits: sandbox.limits,
+            // The next launch waits for a crashed one's lease to end.
+            lease: if crash.is_some() {
+                Duration::from_millis(40)
+            } else {
+                Settings::LEASE
+            },
+            folder: Some(sandbox.folder.clone()),
+            clock: Some(sandbox.clock.clone()),
+            crash: crash.clone(),
+            listener,
+        };
+        let launch = Launch::new(&self.definition, self.given.clone());
+        let launch = Launch {
+            body: self.body.as_deref(),
+            overrides: self.overrides.clone(),
+            again: self.again,
+            ..launch
+        };
+        let (record, error) = match launch.run(settings) {
+            Ok(ended) => (Some(ended.record), ended.error),
+            Err(error) => (None, Some(error)),
+        };
+        let (stdout, log) =
+            std::mem::take(&mut *console.0.lock().unwrap_or_else(PoisonError::into_inner));
+        let (stdout, log) = (
+            String::from_utf8_lossy(&stdout).into_owned(),
+            log.iter().map(|line| sandbox.relative(line)).collect(),
+        );
+        Outcome {
+            record,
+            error,
+            stdout,
+            log,
+            crashed: crash.and_then(|plan| plan.struck()),
+        }
+    }
+}
+
+#[derive(Default)]
+struct Captured(Mutex<(Vec<u8>, Vec<String>)>);
+
+impl Console for Captured {
+    fn print(&self, items: &[u8]) -> std::io::Result<()> {
+        self.0
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .0
+            .extend_from_slice(items);
+        Ok(())
+    }
+
+    fn report(&self, event: &Event<'_>) {
+        let line = match *event {
+            Event::Notice(message) => message.into(),
+            Event::Skipped { step, error } => format!("{step}: skipped {error}"),
+            Event::Committed { .. } | Event::StepEnded { .. } => return,
+        };
+        self.0
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .1
+            .push(line);
+    }
+}
+
+/// Counts down to the item that fails.
+struct FailingItem(AtomicU64);
+
+impl Listener for FailingItem {
+    fn on_read(&self, _: &Job, _: &str, _: Origin<'_>) {
+        if self.0.fetch_sub(1, Ordering::Relaxed) == 1 {
+            // Unlike `panic!`, this prints nothing.
+            std::panic::resume_unwind(Box::new("the test fails this item"));
+        }
+    }
+}
