@@ -121,7 +121,6 @@ fn chunk_step(
             outcome.output(code!('static)),
             input(code!('_)),
         );
-        let validated = emit::validate_if_able(code!(&item));
         let checked = outcome.checked(call(function, arguments, code!(call.tx.take()?)));
         let results = outcome.results(code!(#checked?));
         let block = code!(<__Source as __rt::Source>::Block);
@@ -129,7 +128,6 @@ fn chunk_step(
         let handler = code! {
             |call: __rt::Call<'_, #block, #encoder, #state>| {
                 let item = <__Source as __rt::Decode<'_, #input>>::decode(call.block, call.index)?;
-                #validated
                 __rt::encode_all::<__Sink, _>(#results, call.encoder, call.staging)
             }
         };

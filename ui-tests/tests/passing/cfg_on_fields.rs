@@ -30,9 +30,9 @@ fn a_removed_field_leaves_a_gap() {
     let written = convert("Ana ????  \n", |job, from, to| {
         check::run(
             job,
-            input(from).fixed_length(),
+            from_file(from).fixed_length(),
             CheckedRoutes {
-                valid: output(to).delimited(),
+                valid: to_file(to).delimited(),
             },
         )
     });

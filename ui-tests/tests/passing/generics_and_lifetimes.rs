@@ -88,7 +88,7 @@ fn prefix<P: Display>(detail: Detail, first: &P, second: &impl Display) -> Label
 #[test]
 fn a_generic_step_reads_a_generic_record() {
     let written = convert("a,b,c,7\na,b,c,\n", |job, from, to| {
-        label::run::<u8, _, _>(job, input(from).delimited(), output(to).delimited())
+        label::run::<u8, _, _>(job, from_file(from).delimited(), to_file(to).delimited())
     });
     assert_eq!(written, "value,7\n");
 }
@@ -100,9 +100,9 @@ fn results_borrow_from_the_item_and_from_an_argument() {
         let routes = EitherRoutes {
             left: discard(),
             right: discard(),
-            other: output(to).delimited(),
+            other: to_file(to).delimited(),
         };
-        spread::run(job, input(from).delimited(), routes, &last)
+        spread::run(job, from_file(from).delimited(), routes, &last)
     });
     assert_eq!(written, "details,2\n");
 }
@@ -112,8 +112,8 @@ fn arguments_may_be_generic() {
     let written = convert("x\n", |job, from, to| {
         prefix::run(
             job,
-            input(from).delimited(),
-            output(to).delimited(),
+            from_file(from).delimited(),
+            to_file(to).delimited(),
             &1,
             &'-',
         )

@@ -34,7 +34,7 @@ launchable!(made_by_a_macro, least: i32 = -1, "select name, id from employee whe
 #[test]
 fn fragments_are_taken_as_written() {
     let written = convert("Ana 30\n", |job, from, to| {
-        copy::run(job, input(from).fixed_length(), output(to).delimited())
+        copy::run(job, from_file(from).fixed_length(), to_file(to).delimited())
     });
     assert_eq!(written, "Ana;30\n");
     assert_eq!(made_by_a_macro::JOB.params[0].default, Some("-1"));

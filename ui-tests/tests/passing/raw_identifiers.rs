@@ -43,9 +43,9 @@ fn names_lose_their_prefix() {
     let written = convert("bolt 1 2\n", |job, from, to| {
         r#move::run(
             job,
-            input(from).fixed_length(),
+            from_file(from).fixed_length(),
             KeywordRoutes {
-                r#match: output(to).delimited(),
+                r#match: to_file(to).delimited(),
                 super_: discard(),
             },
             true,

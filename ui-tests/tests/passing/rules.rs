@@ -1,5 +1,4 @@
 use batch_runtime::prelude::*;
-use batch_runtime::record::validate::validate;
 
 use crate::support::convert;
 
@@ -152,15 +151,16 @@ enum Entry {
 }
 
 #[step(chunk = 10, invalid = filter)]
-fn keep_valid(entry: Entry) -> Entry {
-    entry
+fn keep_valid(entry: Entry) -> Result<Entry> {
+    entry.validate()?;
+    Ok(entry)
 }
 
 #[test]
 fn a_step_checks_every_part_of_its_item() {
     let written = convert(
         "O,1\nL,1\nL,0\nO,2\nL,2\nT,1\nO,3\nT,0\n9,3\n",
-        |job, from, to| keep_valid::run(job, input(from).delimited(), output(to).delimited()),
+        |job, from, to| keep_valid::run(job, from_file(from).delimited(), to_file(to).delimited()),
     );
     assert_eq!(written, "O,2\nL,2\nT,1\n9,3\n");
 }

@@ -59,7 +59,7 @@ fn copy(employee: Employee<'_>) -> Employee<'_> {
 fn one_layout_is_read_and_another_written() {
     let written = convert(
         "Ana;médio;a:ff;?;1050;04022021\n;TOP;1;2;5;04022021\n",
-        |job, from, to| copy::run(job, input(from).delimited(), output(to).fixed_length()),
+        |job, from, to| copy::run(job, from_file(from).delimited(), to_file(to).fixed_length()),
     );
     assert_eq!(
         written,
@@ -85,7 +85,7 @@ fn report(employee: Employee<'_>) -> Seniority<'_> {
 #[test]
 fn a_format_that_is_only_written_may_lack_a_part() {
     let written = convert("Ana;top;1;2;5;04022021\n", |job, from, to| {
-        report::run(job, input(from).delimited(), output(to).delimited())
+        report::run(job, from_file(from).delimited(), to_file(to).delimited())
     });
     assert_eq!(written, "Ana,02/2021\n");
 }

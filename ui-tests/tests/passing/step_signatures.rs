@@ -27,7 +27,7 @@ fn is_ours(error: &Error) -> bool {
 #[test]
 fn a_result_may_be_an_iterator() {
     let written = convert("a b\nbad\nc\n", |job, from, to| {
-        split::run(job, input(from).delimited(), output(to).delimited())
+        split::run(job, from_file(from).delimited(), to_file(to).delimited())
     });
     assert_eq!(written, "a\nb\nc\n");
 }
@@ -50,7 +50,7 @@ fn add(
 #[test]
 fn states_nest_and_no_result_is_a_filtered_item() {
     convert("1\n2\n", |job, from, _| {
-        let finished = add::run(job, input(from).delimited(), discard(), (10, 15))?;
+        let finished = add::run(job, from_file(from).delimited(), discard(), (10, 15))?;
         let Both(total, Both(seen, count)) = finished.state;
         assert_eq!((total, seen, count), (30, vec![10, 20], 2));
         assert_eq!((finished.counts.written, finished.counts.filtered), (1, 1));

@@ -34,7 +34,7 @@ fn twice(client: Client) -> Fallible<Clients> {
 #[test]
 fn aliases_and_hidden_lifetimes_are_seen_through() {
     let written = convert("Ana,,04/02/2021\n", |job, from, to| {
-        twice::run(job, input(from).delimited(), output(to).delimited())
+        twice::run(job, from_file(from).delimited(), to_file(to).delimited())
     });
     assert_eq!(written, "Ana,?,04/02/2021\n".repeat(2));
 }

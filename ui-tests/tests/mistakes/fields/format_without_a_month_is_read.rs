@@ -12,7 +12,7 @@ fn copy(punch: Punch) -> Punch {
 }
 
 fn run(job: &Job) -> Result {
-    copy::run(job, input("punches.csv").delimited(), discard())?;
+    copy::run(job, from_file("punches.csv").delimited(), discard())?;
     Ok(())
 }
 

@@ -17,7 +17,7 @@ fn copy(entry: Entry) -> Entry {
 }
 
 fn run(job: &Job) -> Result {
-    copy::run(job, input("entries.csv").delimited(), discard())?;
+    copy::run(job, from_file("entries.csv").delimited(), discard())?;
     Ok(())
 }
 

@@ -16,7 +16,7 @@ fn age(client: Client) -> u8 {
 }
 
 fn _the_struct_still_works(job: &Job) -> Result {
-    age::run(job, input("clients.txt").fixed_length(), discard())?;
+    age::run(job, from_file("clients.txt").fixed_length(), discard())?;
     Ok(())
 }
 

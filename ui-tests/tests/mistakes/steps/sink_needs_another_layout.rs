@@ -11,7 +11,7 @@ fn copy(client: Client) -> Option<Client> {
 }
 
 fn run(job: &Job) -> Result {
-    copy::run(job, input("clients.csv").delimited(), job.db()?.insert())?;
+    copy::run(job, from_file("clients.csv").delimited(), job.db()?.insert())?;
     Ok(())
 }
 

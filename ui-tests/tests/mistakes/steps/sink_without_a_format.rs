@@ -6,7 +6,7 @@ fn double(number: u32) -> u32 {
 }
 
 fn run(job: &Job) -> Result {
-    double::run(job, iter(1..10), output("numbers.txt"))?;
+    double::run(job, iter(1..10), to_file("numbers.txt"))?;
     Ok(())
 }
 

@@ -11,7 +11,7 @@ fn copy(client: Client) -> Client {
 }
 
 fn run(job: &Job) -> Result {
-    copy::run(job, input("clients.txt").fixed_length(), discard())?;
+    copy::run(job, from_file("clients.txt").fixed_length(), discard())?;
     Ok(())
 }
 
