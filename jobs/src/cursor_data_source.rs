@@ -1,0 +1,14 @@
+use batch_runtime::prelude::*;
+
+use crate::model::{StoredClient, print_stored_clients};
+
+/// Prints the client table by email, from one streamed query.
+#[job(repeatable)]
+pub fn cursor_data_source_job(job: &Job) -> Result {
+    let clients = sql!(
+        StoredClient,
+        "select name, nickname, age, email, salary_range from client"
+    );
+    print_stored_clients::run(job, job.db()?.query(clients), stdout().labelled())?;
+    Ok(())
+}

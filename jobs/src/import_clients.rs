@@ -1,0 +1,23 @@
+use batch_runtime::prelude::*;
+
+use crate::model::Client;
+
+#[step(chunk = 1000, threads = auto)]
+fn import_clients(client: Client<'_>) -> Client<'_> {
+    client
+}
+
+/// Inserts the clients of a file into client_import.
+#[job]
+pub fn import_clients_job(
+    job: &Job,
+    /// A CSV file with a header row.
+    input: PathBuf,
+) -> Result {
+    import_clients::run(
+        job,
+        from_file(input).delimited().header_row(),
+        job.db()?.insert(),
+    )?;
+    Ok(())
+}
