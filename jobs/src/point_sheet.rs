@@ -26,6 +26,9 @@ struct Attendance<'a> {
     punches: Vec<Punch>,
 }
 
+/// Each day's times, such as `08:00`.
+type Days = BTreeMap<Date, Vec<String>>;
+
 /// One employee's month: a row of the table, and a page of the report.
 #[table("point_sheet")]
 struct PointSheet<'a> {
@@ -35,7 +38,7 @@ struct PointSheet<'a> {
     year: i16,
     #[key]
     month: i8,
-    registry_points: Json<BTreeMap<Date, Vec<String>>>,
+    registry_points: Json<Days>,
     #[field(skip)]
     name: &'a str,
 }
@@ -52,54 +55,36 @@ enum Sheet<'a> {
 }
 
 #[step(chunk = 10, threads = auto)]
-fn make_sheets(attendance: Attendance<'_>) -> Vec<Sheet<'_>> {
-    let Attendance {
-        employee: Employee { registration, name },
-        mut punches,
-    } = attendance;
-    if punches.is_empty() {
+fn make_sheets(mut attendance: Attendance<'_>) -> Vec<Sheet<'_>> {
+    let Employee { registration, name } = attendance.employee;
+    if attendance.punches.is_empty() {
         return vec![Sheet::Missing(Absentee { registration })];
     }
-    punches.sort_by_key(|punch| punch.date);
-    let mut sheets = Vec::new();
-    for in_month in punches.chunk_by(|a, b| month_of(a) == month_of(b)) {
-        let mut days = BTreeMap::<Date, Vec<String>>::new();
-        for Punch { date } in in_month {
-            days.entry(date.date()).or_default().push(format!(
-                "{:02}:{:02}",
-                date.hour(),
-                date.minute()
-            ));
-        }
-        let (year, month) = month_of(&in_month[0]);
-        sheets.push(Sheet::Filled(PointSheet {
-            employee_id: registration,
-            year,
-            month,
-            registry_points: Json(days),
-            name,
-        }));
+    attendance.punches.sort_by_key(|punch| punch.date);
+    let mut months = BTreeMap::<(i16, i8), Days>::new();
+    for Punch { date } in attendance.punches {
+        let days = months.entry((date.year(), date.month())).or_default();
+        let time = format!("{:02}:{:02}", date.hour(), date.minute());
+        days.entry(date.date()).or_default().push(time);
     }
-    sheets
-}
-
-fn month_of(punch: &Punch) -> (i16, i8) {
-    (punch.date.year(), punch.date.month())
+    let sheet = |((year, month), days)| PointSheet {
+        employee_id: registration,
+        year,
+        month,
+        registry_points: Json(days),
+        name,
+    };
+    months.into_iter().map(sheet).map(Sheet::Filled).collect()
 }
 
 impl fmt::Display for PointSheet<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(
-            f,
-            "{RULE}\nName: {}\nRegistration: {}",
-            self.name, self.employee_id
-        )?;
+        writeln!(f, "{RULE}\nName: {}", self.name)?;
+        writeln!(f, "Registration: {}", self.employee_id)?;
         writeln!(f, "Month: {:04}-{:02}", self.year, self.month)?;
         writeln!(f, "Date            In     Out      In     Out")?;
-        for (day, times) in &self.registry_points.0 {
-            writeln!(f, "{day}   {}", times.join("   "))?;
-        }
-        Ok(())
+        let mut days = self.registry_points.0.iter();
+        days.try_for_each(|(day, times)| writeln!(f, "{day}   {}", times.join("   ")))
     }
 }
 

@@ -5,7 +5,7 @@ use crate::error::Result;
 /// A type with rules that its values must keep. Every record implements it, and a group or a
 /// classification checks its parts.
 ///
-/// A step checks each item before it calls the function. An item that breaks a rule fails, or is
+/// A step function asks with `item.validate()?`. An item that breaks a rule then fails, or is
 /// filtered if the step has `invalid = filter`.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` has no rules to check",
