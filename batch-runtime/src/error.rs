@@ -160,6 +160,12 @@ impl Error {
         self
     }
 
+    /// Rewrites the reason and the source's name.
+    pub(crate) fn with_texts(mut self, rewrite: impl Fn(&str) -> String) -> Self {
+        self.0.source = self.0.source.as_deref().map(&rewrite);
+        self.with_reason(rewrite)
+    }
+
     /// The first place given stays: a group's detail knows its line better than the group does.
     pub(crate) fn at(mut self, place: Place) -> Self {
         self.0.place.get_or_insert(place);

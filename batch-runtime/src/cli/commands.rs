@@ -18,6 +18,7 @@ pub(super) fn dispatch(
     arguments: &Arguments<'_>,
     terminal: &Arc<Terminal>,
 ) -> Result<ExitCode> {
+    arguments.refuse_idle_options()?;
     let settings = app.settings(terminal.clone())?;
     let operations = || Operations::open(settings.clone());
     let id = arguments.get("run").unwrap_or_default();
@@ -56,9 +57,7 @@ pub(super) fn dispatch(
             ))
         }),
         Some("purge") => {
-            let purged = operations()?
-                .repository
-                .purge(arguments.get("older-than").unwrap_or_default())?;
+            let purged = operations()?.purge(arguments.get("older-than").unwrap_or_default())?;
             report(is_json, &serde_json::json!({ "purged": purged }), || {
                 format!("Runs purged: {purged}\n")
             })

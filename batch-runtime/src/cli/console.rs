@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::json;
 
-use super::reports;
+use super::reports::{self, Manner};
 use crate::error::{Error, ErrorKind};
 use crate::job::{Console, Counts, Event, RunRecord};
 
@@ -69,14 +69,20 @@ impl Terminal {
         );
     }
 
-    pub fn summary(&self, run: &RunRecord, elapsed: Duration, is_dry: bool, error: Option<&Error>) {
+    pub fn summary(
+        &self,
+        run: &RunRecord,
+        elapsed: Duration,
+        manner: Manner,
+        error: Option<&Error>,
+    ) {
         if let Some(error) = error.filter(|error| error.kind() != ErrorKind::Stopped) {
             self.error(error);
         }
-        if !self.is_quiet || is_dry {
+        if !self.is_quiet || manner == Manner::Dry {
             self.write(
                 "summary",
-                reports::summary(run, elapsed, is_dry).trim_end(),
+                reports::summary(run, elapsed, manner).trim_end(),
                 json!({ "run": run }),
             );
         }

@@ -4,7 +4,8 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::builder::RangedU64ValueParser;
-use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
+use clap::parser::ValueSource;
+use clap::{Arg, ArgAction, ArgMatches, Command, Id, value_parser};
 
 use super::console::Log;
 use crate::error::Result;
@@ -28,6 +29,7 @@ Environment:
   JOB_NAME              The job to run when no argument names one
   DATABASE_URL          The application's database: sqlite://, postgres:// or mysql://
   BATCH_REPOSITORY_URL  The job repository, if it is elsewhere; sqlite::memory: keeps no history
+  BATCH_LEASE           How long a silent owner keeps its instance [default: 3s]
 
 Exit codes: 0 completed, 1 failed, 2 wrong usage, 3 stopped, 4 refused";
 
@@ -113,6 +115,7 @@ pub(super) fn command(jobs: &[&JobDefinition]) -> Result<Command> {
             "{program} JOB [name=value]... [OPTIONS]\n       {program} COMMAND"
         ))
         .mut_arg("words", |words| words.hide(true))
+        .subcommand_precedence_over_arg(true)
         .subcommand_help_heading("Jobs and commands")
         .after_help(ENVIRONMENT);
     Ok(top
@@ -268,6 +271,21 @@ impl<'a> Arguments<'a> {
             .rev()
             .filter_map(|level| level.try_get_many::<String>("words").ok().flatten());
         lists.flatten().map(String::as_str).collect()
+    }
+
+    /// `--dry-run purge` must not purge.
+    pub fn refuse_idle_options(&self) -> Result {
+        let (Some(command), [own, top]) = (self.command, &self.levels[..]) else {
+            return Ok(());
+        };
+        let runs_a_job = own.try_contains_id("dry-run").is_ok_and(|known| known);
+        let was_typed = |id: &&str| top.value_source(id) == Some(ValueSource::CommandLine);
+        let mut typed = top.ids().map(Id::as_str).filter(was_typed);
+        match typed.find(|&id| !runs_a_job && id != "log" && id != "quiet") {
+            Some("words") => Err(usage(format_args!("`{command}` takes no parameters"))),
+            Some(option) => Err(usage(format_args!("`{command}` has no option --{option}"))),
+            None => Ok(()),
+        }
     }
 
     pub fn log(&self) -> Log {

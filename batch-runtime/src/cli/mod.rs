@@ -11,6 +11,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use self::console::{Log, Terminal};
+use self::grammar::COMMANDS;
 use crate::error::{Error, ErrorKind, Result};
 use crate::job::RunRecord;
 use crate::launch::{App, Launch, parse_words};
@@ -29,6 +30,9 @@ impl App {
         {
             Ok(Ok(matches)) => matches,
             Ok(Err(error)) => {
+                if let Some(unknown) = misspelt_name() {
+                    return fail(&Terminal::new(Log::Plain, false), &unknown);
+                }
                 let _ = error.print();
                 return ExitCode::from(if error.use_stderr() { 2 } else { 0 });
             }
@@ -51,6 +55,13 @@ impl App {
         let ended = Launch::new(Self::job_named(job, [])?, parse_words(params)?).run(settings)?;
         ended.error.map_or(Ok(ended.record), Err)
     }
+}
+
+/// In `histroy --json` the mistake is the name, and not the option that the parser stumbles over.
+fn misspelt_name() -> Option<Error> {
+    let first = std::env::args_os().nth(1)?.into_string().ok()?;
+    let is_name = !first.starts_with('-') && !first.contains('=') && !COMMANDS.contains(&&*first);
+    App::job_named(&first, COMMANDS).err().filter(|_| is_name)
 }
 
 fn fail(terminal: &Terminal, error: &Error) -> ExitCode {

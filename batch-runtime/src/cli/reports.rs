@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use super::grammar;
-use crate::job::{Counts, JobDefinition, RunRecord, Status};
+use crate::job::{Counts, JobDefinition, RunRecord};
 
 const FILES_SHOWN: usize = 20;
 
@@ -96,15 +96,30 @@ pub(super) fn run(run: &RunRecord) -> String {
     printable(&(table(&rows) + "Steps\n" + &steps(run)))
 }
 
-pub(super) fn summary(run: &RunRecord, elapsed: Duration, is_dry: bool) -> String {
+/// How a job was launched, as far as its summary depends on that.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Manner {
+    Plain,
+    Again,
+    Dry,
+}
+
+pub(super) fn summary(run: &RunRecord, elapsed: Duration, manner: Manner) -> String {
     let (job, id, time, steps) = (&run.job, run.id, duration(elapsed), steps(run));
+    let status = run.status.as_str().to_lowercase();
+    let without = if manner == Manner::Again {
+        " without --again"
+    } else {
+        ""
+    };
     match run.status {
-        _ if is_dry => format!("{job}: dry run took {time}; nothing was written\n{steps}"),
-        Status::Completed => format!("{job} completed in {time} (run {id})\n{steps}"),
-        Status::Stopped => {
-            format!("{job} stopped after {time} (run {id}); the same command resumes it\n{steps}")
+        _ if manner == Manner::Dry => {
+            format!("{job}: dry run took {time}; nothing was written\n{steps}")
         }
-        _ => format!("{job} failed after {time} (run {id}); the same command resumes it\n{steps}"),
+        _ if !run.status.can_resume() => format!("{job} {status} in {time} (run {id})\n{steps}"),
+        _ => format!(
+            "{job} {status} after {time} (run {id}); the same command{without} resumes it\n{steps}"
+        ),
     }
 }
 

@@ -8,6 +8,7 @@ use signal_hook::flag;
 
 use super::console::Terminal;
 use super::exit_code;
+use super::reports::Manner;
 use crate::error::{Context, ErrorKind, Result};
 use crate::job::Settings;
 use crate::launch::{Ended, Launch};
@@ -24,6 +25,11 @@ pub(super) fn run(launch: Launch<'_>, settings: Settings, terminal: &Terminal) -
         launch.overrides.dry_run,
         settings.interrupted.clone(),
     );
+    let manner = match (is_dry, launch.again) {
+        (true, _) => Manner::Dry,
+        (false, true) => Manner::Again,
+        (false, false) => Manner::Plain,
+    };
     terminal.show_every_skip(is_dry);
     let Ended { record, mut error } = launch.run(settings)?;
     let was_interrupted = interrupted.load(std::sync::atomic::Ordering::Relaxed);
@@ -32,6 +38,6 @@ pub(super) fn run(launch: Launch<'_>, settings: Settings, terminal: &Terminal) -
     {
         terminal.note(limit.reason());
     }
-    terminal.summary(&record, clock.elapsed(), is_dry, error.as_ref());
+    terminal.summary(&record, clock.elapsed(), manner, error.as_ref());
     Ok(error.as_ref().map_or(ExitCode::SUCCESS, exit_code))
 }

@@ -288,13 +288,28 @@ pub(crate) fn stored_counts(
     Ok(row.map(|row| row.progress.counts))
 }
 
+/// The instances that have checkpoints, each with an owner.
+pub(crate) fn stored_instances(database: &Database) -> Result<Vec<[String; 2]>> {
+    let query = "select distinct instance, owner from batch_checkpoint";
+    let rows = database.with_retry(|connection| connection.rows(query, &[]))?;
+    let pair = |row: Vec<Option<String>>| Vec::from_iter(row.into_iter().flatten()).try_into().ok();
+    Ok(rows.into_iter().filter_map(pair).collect())
+}
+
+/// Ends the transaction that a paused owner may have open, which would hold its locks for ever.
+pub(crate) fn evict_owner(database: &Database, instance: &str, step: &str) -> Result {
+    database.with_retry(|connection| connection.evict(Key { instance, step }.tag()))
+}
+
 /// Removes the checkpoints of an instance that is over.
 pub(crate) fn forget_instance(database: &Database, instance: &str) -> Result {
     database.with_retry(|connection| {
-        for table in ["batch_journal", "batch_checkpoint"] {
+        connection.begin()?;
+        // The checkpoints first: without them, no stale owner can add to the journal.
+        for table in ["batch_checkpoint", "batch_journal"] {
             let delete = format!("delete from {table} where instance = :instance");
             connection.execute(&delete, &[("instance", instance.into())])?;
         }
-        Ok(())
+        connection.commit()
     })
 }

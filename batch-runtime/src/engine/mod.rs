@@ -23,7 +23,7 @@ mod step;
 mod tasklet;
 
 pub use call::{Call, Handled, Handler, Lease};
-pub(crate) use checkpoint::{forget_instance, stored_counts};
+pub(crate) use checkpoint::{evict_owner, forget_instance, stored_counts, stored_instances};
 pub use policy::Policy;
 pub use seen::Seen;
 pub(crate) use sink::SqlWriter;

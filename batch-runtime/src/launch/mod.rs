@@ -148,9 +148,13 @@ impl<'a> Launch<'a> {
 /// Tells the listeners, records the end, and tidies up after a completed instance.
 fn conclude(job: &Job, operations: &Operations, outcome: Result) -> Result {
     job.crash_point("before recording the job's end")?;
-    let outcome = outcome.map_err(|error| match error.kind() {
-        ErrorKind::Refused => error.with_kind(ErrorKind::Fatal),
-        _ => error.with_reason(|reason| job.masked(reason.into())),
+    let outcome = outcome.map_err(|error| {
+        let error = error.with_texts(|text| job.masked(text.into()));
+        // This run did start, whatever a job that it launched was told.
+        match error.kind() {
+            ErrorKind::Refused => error.with_kind(ErrorKind::Fatal),
+            _ => error,
+        }
     });
     let (listeners, rejects) = {
         let ledger = job.ledger();
@@ -174,7 +178,11 @@ fn conclude(job: &Job, operations: &Operations, outcome: Result) -> Result {
             .map(|error| job.masked(error.to_string())),
     );
     let recorded = job.run.end(status, error.as_deref(), rejects.as_deref());
-    tidied.and(recorded)?;
+    match tidied {
+        // An owner that finds itself replaced stops too, but has nothing to resume.
+        Err(_) if status == Status::Stopped => recorded.and(tidied)?,
+        _ => tidied.and(recorded)?,
+    }
     // Only now: until the end is recorded, the checkpoints are what says that the steps are done.
     if let Err(error) = operations.remove_checkpoints(job.instance()) {
         job.log(format_args!(

@@ -1,8 +1,11 @@
 //! What an operator does to runs, which may reach beyond the repository.
 
+use std::collections::BTreeSet;
+use std::time::Duration;
+
 use crate::db::Database;
 use crate::disk;
-use crate::engine::{forget_instance, stored_counts};
+use crate::engine::{evict_owner, forget_instance, stored_counts, stored_instances};
 use crate::error::{Error, ErrorKind, Result};
 use crate::job::{RunRecord, Settings, Status};
 use crate::repository::{Filter, Repository};
@@ -69,10 +72,37 @@ impl Operations {
 
     pub fn abandon(&self, id: i64) -> Result {
         let run = self.repository.run(id)?;
-        self.repository
-            .abandon(&run.fingerprint, &run.instance, &run.job)?;
-        self.remove_parts(&run.instance)?;
-        self.remove_checkpoints(&run.instance)
+        self.repository.abandon(&run, self.settings.lease)?;
+        self.tidy(&run.instance)
+    }
+
+    /// Also tidies up after processes that were killed just after recording their end.
+    pub fn purge(&self, age: Duration) -> Result<u64> {
+        for source in self.repository.data_sources()? {
+            // A data source that is gone mustn't keep the history from being trimmed.
+            let stored = self
+                .holder(source.as_deref())
+                .and_then(|database| stored_instances(&database));
+            for [instance, owner] in stored.unwrap_or_default() {
+                if self.repository.is_over(&instance, &owner)? {
+                    self.tidy(&instance)?;
+                }
+            }
+        }
+        self.repository.purge(age)
+    }
+
+    /// Removes what an instance that is over has left, but keeps its counts.
+    fn tidy(&self, instance: &str) -> Result {
+        self.remove_parts(instance)?;
+        for (source, step) in self.repository.traces(instance)?.steps {
+            let database = self.holder(source.as_deref())?;
+            evict_owner(&database, instance, &step)?;
+            if let Some(counts) = stored_counts(&database, instance, &step)? {
+                self.repository.close_killed_step(instance, &step, counts)?;
+            }
+        }
+        self.remove_checkpoints(instance)
     }
 
     pub fn remove_parts(&self, instance: &str) -> Result {
@@ -85,7 +115,8 @@ impl Operations {
     }
 
     pub fn remove_checkpoints(&self, instance: &str) -> Result {
-        let sources = self.repository.traces(instance)?.data_sources;
+        let steps = self.repository.traces(instance)?.steps;
+        let sources: BTreeSet<_> = steps.into_iter().map(|(source, _)| source).collect();
         sources
             .iter()
             .try_for_each(|source| forget_instance(&self.holder(source.as_deref())?, instance))

@@ -55,6 +55,10 @@ pub(super) fn resolve(
             }
         }
     }
+    // Masking a secret that is part of another first would leave the rest of that to be seen.
+    resolved
+        .secrets
+        .sort_by_key(|secret| std::cmp::Reverse(secret.len()));
     Ok(resolved)
 }
 

@@ -129,7 +129,8 @@ pub(crate) enum Filter<'a> {
 /// What an instance leaves outside the repository until it is over.
 #[derive(Default)]
 pub(crate) struct Traces {
-    pub data_sources: BTreeSet<Option<String>>,
+    /// Each step's data source and name.
+    pub steps: BTreeSet<(Option<String>, String)>,
     pub scratch: BTreeSet<PathBuf>,
 }
 
@@ -225,18 +226,35 @@ impl Repository {
     }
 
     pub fn traces(&self, instance: &str) -> Result<Traces> {
-        let query = "select data_source, scratch from batch_step join batch_run on id = run_id where instance = :instance";
+        let query = "select data_source, name, scratch from batch_step join batch_run on id = run_id where instance = :instance";
         let mut traces = Traces::default();
         for mut row in self.rows(query, &[("instance", instance.into())])? {
-            traces.data_sources.insert(row.optional()?);
+            traces.steps.insert((row.optional()?, row.next()?));
             traces.scratch.extend(row.json::<Vec<PathBuf>>()?);
         }
         Ok(traces)
     }
 
+    /// Every place that has held a checkpoint.
+    pub fn data_sources(&self) -> Result<Vec<Option<String>>> {
+        let rows = self.rows("select distinct data_source from batch_step", &[])?;
+        rows.into_iter().map(|mut row| row.optional()).collect()
+    }
+
+    /// The owner tells this history's instance from another's of the same name.
+    pub fn is_over(&self, instance: &str, owner: &str) -> Result<bool> {
+        let query = "select 1 from batch_run owned join batch_run ended on ended.instance = owned.instance
+            where owned.instance = :instance and owned.owner = :owner and ended.status in ('COMPLETED', 'ABANDONED')";
+        let rows = self.rows(
+            query,
+            &[("instance", instance.into()), ("owner", owner.into())],
+        )?;
+        Ok(!rows.is_empty())
+    }
+
     /// Forgets the launches of instances that have been over for `age`, and returns their number.
-    /// The newest launch of each fingerprint stays, hidden and without its parameters, so that a
-    /// completed import is still refused.
+    /// Each fingerprint's newest launch of each status stays, hidden and without its parameters, so
+    /// that a completed import is still refused.
     pub fn purge(&self, age: Duration) -> Result<u64> {
         // The derived tables keep MySQL from refusing to read the table that it changes.
         let purged = self.execute(
@@ -252,7 +270,7 @@ impl Repository {
         )?;
         self.execute(
             "delete from batch_run where purged = 1 and id not in (select id from (
-                 select max(id) as id from batch_run group by fingerprint) newest)",
+                 select max(id) as id from batch_run group by fingerprint, status) newest)",
             &[],
         )?;
         Ok(purged)

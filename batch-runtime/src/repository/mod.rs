@@ -4,6 +4,7 @@
 //! here and a dropped connection needs no care.
 
 mod history;
+mod lock;
 pub(crate) mod migrate;
 mod ownership;
 mod run;

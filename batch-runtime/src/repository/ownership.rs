@@ -1,15 +1,14 @@
 //! One owner for each instance: an OS lock on SQLite, a lease on a database server.
 
 use std::collections::BTreeMap;
-use std::fs::{File, TryLockError};
-use std::path::PathBuf;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
-use super::{Repository, Run, Status, json};
-use crate::error::{Context, Error, ErrorKind, Result};
+use super::lock::Lock;
+use super::{Repository, Run, RunRecord, Status, json};
+use crate::error::{Error, ErrorKind, Result};
 
 const POLL: Duration = Duration::from_millis(25);
 pub(super) const DIED: &str = "its process ended without finishing the run";
@@ -42,13 +41,15 @@ struct Latest {
     instance_started_at: i64,
     lease_ends_at: i64,
     now: i64,
+    /// The last launch that completed, even if a later instance was abandoned.
+    completed: Option<i64>,
 }
 
 impl Repository {
     pub fn claim(&self, request: &Request<'_>) -> Result<Run> {
         let identity = serde_json::to_vec(&(request.job, request.identity))?;
         let fingerprint = format!("{:032x}", xxh3_128(&identity));
-        let (latest, lock) = self.settled(&fingerprint, request.job)?;
+        let (latest, lock) = self.settled(&fingerprint, request.job, request.lease)?;
         let unfinished = latest.as_ref().filter(|latest| latest.status.can_resume());
         permit(request, latest.as_ref(), unfinished)?;
 
@@ -106,10 +107,11 @@ impl Repository {
     }
 
     /// Gives up an unfinished instance. Repeating it does no harm.
-    pub fn abandon(&self, fingerprint: &str, instance: &str, job: &str) -> Result {
-        let (latest, _lock) = self.settled(fingerprint, job)?;
+    pub fn abandon(&self, run: &RunRecord, lease: Duration) -> Result {
+        let RunRecord { job, instance, .. } = run;
+        let (latest, _lock) = self.settled(&run.fingerprint, job, lease)?;
         let latest = latest
-            .filter(|latest| latest.instance == instance && latest.status != Status::Completed);
+            .filter(|latest| latest.instance == *instance && latest.status != Status::Completed);
         let Some(latest) = latest else {
             return Err(refused(format_args!(
                 "this instance of {job} is over; there is nothing to abandon"
@@ -127,12 +129,16 @@ impl Repository {
     }
 
     /// The newest launch, once it is certain that nobody runs it.
-    fn settled(&self, fingerprint: &str, job: &str) -> Result<(Option<Latest>, Option<File>)> {
-        let lock = match self.lock_path(fingerprint) {
-            // A report may hold the lock for an instant, to see whether the owner lives.
-            Some(path) => Some(try_lock(&path, 4)?.ok_or_else(|| running(job))?),
-            None => None,
-        };
+    fn settled(
+        &self,
+        fingerprint: &str,
+        job: &str,
+        lease: Duration,
+    ) -> Result<(Option<Latest>, Option<Lock>)> {
+        let lock = self.lock(fingerprint)?;
+        let had_to_wait = lock
+            .as_ref()
+            .map_or(Ok(false), |lock| acquire(lock, job, lease))?;
         let mut first_seen = None;
         loop {
             let latest = self.latest(fingerprint)?;
@@ -140,7 +146,16 @@ impl Repository {
                 .as_ref()
                 .filter(|latest| latest.status == Status::Running)
             else {
-                return Ok((latest, lock));
+                // Or a repeatable job that was launched twice at once would run twice.
+                let has_just_completed = (had_to_wait || first_seen.is_some())
+                    && latest
+                        .as_ref()
+                        .is_some_and(|run| run.status == Status::Completed);
+                return if has_just_completed {
+                    Err(running(job))
+                } else {
+                    Ok((latest, lock))
+                };
             };
             if *first_seen.get_or_insert((run.id, run.lease_ends_at)) != (run.id, run.lease_ends_at)
             {
@@ -165,7 +180,8 @@ impl Repository {
     fn latest(&self, fingerprint: &str) -> Result<Option<Latest>> {
         let mut rows = self.rows(
             "select id, attempt, generation, instance, starts, status, owner, instance_started_at,
-                 lease_ends_at, {now}
+                 lease_ends_at, {now},
+                 (select max(id) from batch_run where fingerprint = :fingerprint and status = 'COMPLETED')
              from batch_run where fingerprint = :fingerprint order by attempt desc limit 1",
             &[("fingerprint", fingerprint.into())],
         )?;
@@ -183,26 +199,19 @@ impl Repository {
             instance_started_at: row.next()?,
             lease_ends_at: row.next()?,
             now: row.next()?,
+            completed: row.optional()?,
         }))
     }
 
     /// Whether the owner of a run that is recorded as running has gone.
     pub(super) fn owner_is_gone(&self, fingerprint: &str, lease_has_ended: bool) -> bool {
-        match self.lock_path(fingerprint) {
-            Some(path) => matches!(try_lock(&path, 0), Ok(Some(_))),
-            None => lease_has_ended,
-        }
+        self.lock(fingerprint)
+            .is_ok_and(|lock| lock.map_or(lease_has_ended, Lock::is_free))
     }
 
-    fn lock_path(&self, fingerprint: &str) -> Option<PathBuf> {
-        let file = self.database.sqlite_file()?;
-        // Through a link, one database has two names.
-        let mut folder = file
-            .canonicalize()
-            .unwrap_or_else(|_| file.into())
-            .into_os_string();
-        folder.push("-locks");
-        Some(PathBuf::from(folder).join(fingerprint))
+    fn lock(&self, fingerprint: &str) -> Result<Option<Lock>> {
+        let file = self.database.sqlite_file();
+        file.map(|file| Lock::beside(file, fingerprint)).transpose()
     }
 }
 
@@ -216,7 +225,7 @@ fn permit(request: &Request<'_>, latest: Option<&Latest>, unfinished: Option<&La
             "this instance of {job} is over; there is nothing to restart"
         )));
     }
-    match (latest, unfinished) {
+    match (latest.and_then(|latest| latest.completed), unfinished) {
         (_, Some(Latest { id, .. })) if request.again => Err(refused(format_args!(
             "{job} has an unfinished instance with these parameters: run it without --again to \
              resume it, or give it up with `abandon {id}`"
@@ -231,14 +240,7 @@ fn permit(request: &Request<'_>, latest: Option<&Latest>, unfinished: Option<&La
                  give it up with `abandon {id}`"
             )))
         }
-        (
-            Some(Latest {
-                id,
-                status: Status::Completed,
-                ..
-            }),
-            _,
-        ) if !request.again && !request.repeatable => Err(refused(format_args!(
+        (Some(id), None) if !request.again && !request.repeatable => Err(refused(format_args!(
             "{job} has already completed with these parameters (run {id}); pass --again to run \
                  it anew, or declare it `#[job(repeatable)]`"
         ))),
@@ -246,21 +248,19 @@ fn permit(request: &Request<'_>, latest: Option<&Latest>, unfinished: Option<&La
     }
 }
 
-fn try_lock(path: &std::path::Path, retries: u32) -> Result<Option<File>> {
-    let opened = path
-        .parent()
-        .map_or(Ok(()), std::fs::create_dir_all)
-        .and_then(|()| File::create(path));
-    let file = opened.on_path("open the lock", path)?;
-    for retry in 0..=retries {
-        match file.try_lock() {
-            Ok(()) => return Ok(Some(file)),
-            Err(TryLockError::WouldBlock) if retry < retries => std::thread::sleep(POLL / 10),
-            Err(TryLockError::WouldBlock) => {}
-            Err(TryLockError::Error(error)) => return Err(error).on_path("lock", path),
+/// Tells whether it had to wait. A killed owner keeps its lock until the system has ended it, so
+/// only a sign of life refuses, or a whole lease without one.
+fn acquire(lock: &Lock, job: &str, lease: Duration) -> Result<bool> {
+    let (clock, first_seen) = (Instant::now(), lock.last_sign_of_life());
+    let mut had_to_wait = false;
+    while !lock.take()? {
+        if lock.last_sign_of_life() != first_seen || clock.elapsed() > lease {
+            return Err(running(job));
         }
+        had_to_wait = true;
+        std::thread::sleep(POLL);
     }
-    Ok(None)
+    Ok(had_to_wait)
 }
 
 fn running(job: &str) -> Error {

@@ -1,11 +1,11 @@
 //! What the owner of an instance records while it runs.
 
-use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use jiff::Timestamp;
 
+use super::lock::Lock;
 use super::{Repository, Status, StepRecord, json, nullable};
 use crate::counts::Counts;
 use crate::error::{Error, ErrorKind, Result};
@@ -24,7 +24,7 @@ pub(crate) struct Run {
     /// The launch that left the instance unfinished.
     pub resumes: Option<i64>,
     pub lease: Duration,
-    pub(super) lock: Option<File>,
+    pub(super) lock: Option<Lock>,
 }
 
 pub(crate) struct StepStart<'a> {
@@ -43,7 +43,9 @@ impl Run {
 
     /// Keeps the lease, and tells whether the run should go on.
     pub fn heartbeat(&self) -> Result<bool> {
-        if !self.is_exclusive() {
+        if let Some(lock) = &self.lock {
+            lock.show_life();
+        } else {
             self.repository.execute(
                 "update batch_run set lease_ends_at = {now} + :lease where id = :id and status = 'RUNNING'",
                 &[("id", self.id.into()), ("lease", (self.lease.as_millis() as i64).into())],
@@ -75,18 +77,12 @@ impl Run {
     }
 
     pub fn start_step(&self, step: &StepStart<'_>) -> Result {
+        if self.resumes.is_some() {
+            self.repository
+                .close_killed_step(&self.instance, step.name, step.counts)?;
+        }
         let mut values = counted(step.counts);
         values.push(("name", step.name.into()));
-        // A killed launch never recorded how far it came; its checkpoint knows.
-        if let Some(before) = self.resumes {
-            let values = [&values[..], &[("before", before.into())]].concat();
-            self.repository.execute(
-                "update batch_step set status = 'FAILED', read_count = :read, written_count = :written,
-                     filtered_count = :filtered, skipped_count = :skipped
-                 where run_id = :before and name = :name and status = 'RUNNING'",
-                &values,
-            )?;
-        }
         values.extend(self.step_key(step.ordinal));
         values.push(("data_source", nullable(step.data_source)));
         let inserted = self.repository.execute(
@@ -157,6 +153,19 @@ impl Run {
             ("run", self.id.into()),
             ("ordinal", (ordinal as i64).into()),
         ]
+    }
+}
+
+impl Repository {
+    /// A killed launch never recorded how far it came; its checkpoint knows.
+    pub fn close_killed_step(&self, instance: &str, step: &str, counts: Counts) -> Result {
+        let mut values = counted(counts);
+        values.extend([("instance", instance.into()), ("name", step.into())]);
+        let update = "update batch_step set status = 'FAILED', read_count = :read, written_count = :written,
+                filtered_count = :filtered, skipped_count = :skipped
+            where name = :name and status = 'RUNNING'
+                and run_id in (select id from batch_run where instance = :instance and status <> 'RUNNING')";
+        self.execute(update, &values).map(drop)
     }
 }
 
