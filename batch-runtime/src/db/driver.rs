@@ -63,6 +63,8 @@ pub(crate) struct ResultColumn {
     pub name: String,
     /// Empty for an expression on SQLite.
     pub type_name: String,
+    /// The table and the column that a server says it comes from.
+    pub origin: Option<(String, String)>,
 }
 
 /// One row of a result.

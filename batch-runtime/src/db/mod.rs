@@ -26,4 +26,4 @@ pub use connection::Tx;
 pub use database::Database;
 pub use dialect::Dialect;
 pub(crate) use dialect::print_stored;
-pub(crate) use driver::RawRow;
+pub(crate) use driver::{RawRow, ResultColumn};

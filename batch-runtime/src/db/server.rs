@@ -222,6 +222,10 @@ where
         let described = |column: &S::Column| ResultColumn {
             name: column.name().to_owned(),
             type_name: column.type_info().name().to_owned(),
+            origin: column
+                .origin()
+                .table_column()
+                .map(|it| (it.table.to_string(), it.name.to_string())),
         };
         Ok(statement.columns().iter().map(described).collect())
     }

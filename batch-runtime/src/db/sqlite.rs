@@ -227,6 +227,7 @@ impl Driver for Session {
         let described = |column: rusqlite::Column<'_>| ResultColumn {
             name: column.name().to_owned(),
             type_name: column.decl_type().unwrap_or_default().to_owned(),
+            origin: None,
         };
         Ok(statement.columns().map(described).collect())
     }

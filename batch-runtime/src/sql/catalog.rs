@@ -27,10 +27,12 @@ pub(super) struct Column {
     pub is_required: bool,
     /// Whether only the database may give it one.
     pub is_generated: bool,
+    /// On PostgreSQL, its type without a length or a domain, a cast to which would cut text silently.
+    pub unlimited_type: String,
 }
 
 /// The first gives `has_triggers`, `takes_copy` and `is_transactional`, or no row for a missing
-/// table; the second each column's name, type, `is_required` and `is_generated`.
+/// table; the second each column's name, type, `is_required`, `is_generated` and `unlimited_type`.
 fn queries(dialect: Dialect) -> [&'static str; 2] {
     match dialect {
         Dialect::Sqlite => [
@@ -41,7 +43,7 @@ fn queries(dialect: Dialect) -> [&'static str; 2] {
              select name, type,
                     `notnull` and dflt_value is null and hidden = 0
                       and not (pk = 1 and lower(type) = 'integer' and (select max(pk) from c) = 1),
-                    hidden > 1
+                    hidden > 1, null
              from c order by cid",
         ],
         // With triggers COPY is no faster, and their messages could block it.
@@ -51,12 +53,17 @@ fn queries(dialect: Dialect) -> [&'static str; 2] {
              from pg_class c,
                   lateral (select exists (select from pg_trigger where tgrelid = c.oid and not tgisinternal)) t (triggers)
              where c.oid = to_regclass(:quoted)",
-            "select attname,
-                    case typtype when 'd' then format_type(typbasetype, typtypmod) else format_type(atttypid, atttypmod) end,
-                    (attnotnull or typnotnull) and not atthasdef and attidentity = '' and typdefault is null,
-                    attidentity = 'a' or attgenerated <> ''
-             from pg_attribute join pg_type on pg_type.oid = atttypid
-             where attrelid = to_regclass(:quoted) and attnum > 0 and not attisdropped order by attnum",
+            "with recursive c (number, type, modifier) as (
+               select attnum, atttypid, atttypmod from pg_attribute where attrelid = to_regclass(:quoted)
+               union all
+               select number, typbasetype, typtypmod from c join pg_type t on t.oid = type where typtype = 'd')
+             select attname, format_type(type, modifier),
+                    (attnotnull or own.typnotnull) and not atthasdef and attidentity = '' and own.typdefault is null,
+                    attidentity = 'a' or attgenerated <> '', format_type(type, -1)
+             from c join pg_attribute on attrelid = to_regclass(:quoted) and attnum = number
+                    join pg_type own on own.oid = atttypid
+                    join pg_type base on base.oid = type and base.typtype <> 'd'
+             where attnum > 0 and not attisdropped order by attnum",
         ],
         Dialect::MySql => [
             "select t.table_type = 'VIEW' or exists (select 1 from information_schema.triggers
@@ -67,7 +74,7 @@ fn queries(dialect: Dialect) -> [&'static str; 2] {
             "select column_name, column_type,
                     is_nullable = 'NO' and column_default is null and data_type <> 'enum'
                       and extra not like '%auto_increment%' and extra not like '%generated%',
-                    extra like '%virtual generated%' or extra like '%stored generated%'
+                    extra like '%virtual generated%' or extra like '%stored generated%', null
              from information_schema.columns
              where table_schema = coalesce(:schema, database()) and table_name = :name order by ordinal_position",
         ],
@@ -121,6 +128,7 @@ impl Table {
             of_type: ColumnType::parse(dialect, row[1].as_deref().unwrap_or_default()),
             is_required: is_set(row, 2),
             is_generated: is_set(row, 3),
+            unlimited_type: row[4].clone().unwrap_or_default(),
         };
         Ok(Some(Self {
             name: name.to_owned(),

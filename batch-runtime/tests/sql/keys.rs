@@ -11,6 +11,7 @@ on_each_database!(crate::support::open =>
     a_null_key_is_an_error,
     a_step_may_change_the_rows_it_reads,
     keys_that_differ_in_case_are_each_read_once,
+    an_index_on_another_column_does_not_rule_out_ties,
     keys_of_every_type_page_and_resume,
     an_error_in_the_query_is_never_skipped,
 );
@@ -75,7 +76,9 @@ fn a_step_may_change_the_rows_it_reads(db: &Db) {
     }
 }
 
-/// Its keys are text, so that they can take any column.
+const ALL_PAIRS: &str = "select * from pair";
+
+/// `a` is text, so that it can take a column of any type.
 #[row]
 #[derive(Debug, Clone, PartialEq)]
 struct Pair {
@@ -92,17 +95,12 @@ fn number(pair: Pair) -> i32 {
 }
 
 /// Reads in each way, whole and with a restart after every row. `n` counts from 1 in key order.
-fn assert_read_once(db: &Db, count: i32) {
+fn assert_read_once(db: &Db, query: &'static str, count: i32) {
     for page in WAYS {
         for nth_fails in [u64::MAX, 2] {
             let found = Collected::default();
-            let launcher = db.steps(|job| {
-                number::run(
-                    job,
-                    source::<Pair>(job, "select * from pair", page)?,
-                    found.sink(),
-                )
-            });
+            let launcher =
+                db.steps(|job| number::run(job, source::<Pair>(job, query, page)?, found.sink()));
             let failures = (0..count).map_while(|_| launcher.run_and_fail_item(nth_fails).error);
             let failures: Vec<_> = failures.collect();
             assert_eq!(
@@ -123,7 +121,23 @@ fn keys_that_differ_in_case_are_each_read_once(db: &Db) {
         "insert into pair values ('é', 1, 8), ('b', 1, 6), ('a', 1, 2), ('A', 2, 3), ('B', 1, 5), ('A', 1, 1),
            ('É', 1, 7), ('a', 2, 4)",
     );
-    assert_read_once(db, 8);
+    assert_read_once(db, ALL_PAIRS, 8);
+}
+
+fn an_index_on_another_column_does_not_rule_out_ties(db: &Db) {
+    db.run(&format!(
+        "create table base (a varchar(9) primary key, loose {}, b int, n int);
+         insert into base values ('w', 'a', 0, 2), ('x', 'A', 0, 1), ('y', 'b', 0, 4), ('z', 'B', 0, 3);
+         create view pair as select loose as a, b, n from base",
+        db.caseless_text()
+    ));
+    assert_read_once(db, ALL_PAIRS, 4);
+    assert_read_once(
+        db,
+        "select * from (select loose as a, b, n from base) base",
+        4,
+    );
+    assert_read_once(db, "select loose as a, b, n from base", 4);
 }
 
 fn keys_of_every_type_page_and_resume(db: &Db) {
@@ -164,7 +178,7 @@ fn keys_of_every_type_page_and_resume(db: &Db) {
             "drop table if exists pair; create table pair (a {of_type}, b int, n int);
              insert into pair values ({third}, 0, 3), ({first}, 0, 1), ({second}, 0, 2)"
         ));
-        assert_read_once(db, 3);
+        assert_read_once(db, ALL_PAIRS, 3);
     }
 }
 

@@ -133,6 +133,7 @@ fn awkward_text_is_stored_as_it_is(db: &Db) {
         "\\N",
         "\\.",
         "NULL",
+        "{a,b}",
         "a\r\nb\n",
         " x ",
         "007",

@@ -3,6 +3,7 @@
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use super::arrays::element;
 use crate::db::{Dialect, packed, print_stored};
 use crate::engine::{Lane, Staging};
 use crate::error::{Error, ErrorKind, Result};
@@ -33,13 +34,11 @@ pub(super) enum Form {
     Copy,
     /// Literals between commas.
     Tuple,
-    /// The same, followed by [`KEY_HASH`] bytes that are equal for equal keys.
-    HashedTuple,
+    /// See [`ColumnArrays`](super::arrays::ColumnArrays).
+    Elements,
     /// Literals, each after its length.
     Literals,
 }
-
-pub(super) const KEY_HASH: usize = size_of::<u64>();
 
 impl SqlEncoder {
     #[inline(always)]
@@ -87,7 +86,7 @@ impl RowWriter for RecordWriter<'_> {
     fn end(&mut self, _: &'static Layout) -> Result {
         match self.encoding.form {
             Form::Copy => self.out.push(b'\n'),
-            Form::HashedTuple => self.out.extend_from_slice(&self.key_hash.to_le_bytes()),
+            Form::Elements => self.out.extend_from_slice(&self.key_hash.to_le_bytes()),
             Form::Packed | Form::Tuple | Form::Literals => {}
         }
         Ok(())
@@ -116,11 +115,14 @@ impl RecordWriter<'_> {
                 self.separate(index, b'\t');
                 copy_field(value, self.out)
             }
-            Form::Tuple | Form::HashedTuple => {
+            Form::Tuple => {
                 self.separate(index, b',');
+                dialect.literal(value, self.out)
+            }
+            Form::Elements => {
                 let start = self.out.len();
-                dialect.literal(value, self.out)?;
-                if is_key && form == Form::HashedTuple {
+                packed::with_length(self.out, |out| element(value, out))?;
+                if is_key {
                     self.key_hash = xxh3_64_with_seed(&self.out[start..], self.key_hash);
                 }
                 Ok(())

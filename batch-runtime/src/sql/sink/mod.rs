@@ -1,5 +1,6 @@
 //! Tables and statements as a step's sinks.
 
+mod arrays;
 mod encoder;
 mod outline;
 mod statement;

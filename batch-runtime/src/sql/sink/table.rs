@@ -1,5 +1,6 @@
 //! Checking an insert or an upsert against its table, and choosing how to send it.
 
+use super::arrays::ColumnArrays;
 use super::encoder::{Encoding, Form};
 use super::writers::{Method, PreparedRows, StatementWriter, ValueLists};
 use super::{Prepared, packet_limit, rehearse};
@@ -8,8 +9,8 @@ use crate::error::{Error, ErrorKind, Result, did_you_mean};
 use crate::record::{FieldSpec, Layout};
 use crate::sql::catalog::{Column, Table};
 
-/// More rows in one statement gain nothing on SQLite.
-const SQLITE_ROWS: usize = 64;
+/// SQLite saves the pages that each statement changes, so long statements write less.
+const SQLITE_ROWS: usize = 256;
 const SQLITE_PARAMETERS: usize = 32_766;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -58,30 +59,18 @@ pub(super) fn prepare(
             Form::Copy,
             Method::Copy(format!("copy {target} from stdin")),
         ),
-        _ => {
-            let is_hashed = is_upsert && dialect == Dialect::Postgres;
-            let (
-                Clause {
-                    sql: tail,
-                    is_guarded,
-                },
-                packet_limit,
-            ) = (clause, packet_limit(connection)?);
+        Dialect::Postgres => {
+            let arrays = ColumnArrays::new(&target, &columns, &clause.sql);
+            (Form::Elements, Method::Arrays(arrays))
+        }
+        Dialect::MySql => {
             let lists = ValueLists {
                 head,
-                tail,
-                is_hashed,
-                is_guarded,
-                packet_limit,
+                tail: clause.sql,
+                is_guarded: clause.is_guarded,
+                packet_limit: packet_limit(connection)?,
             };
-            (
-                if is_hashed {
-                    Form::HashedTuple
-                } else {
-                    Form::Tuple
-                },
-                Method::Values(lists),
-            )
+            (Form::Tuple, Method::Values(lists))
         }
     };
     let columns = columns

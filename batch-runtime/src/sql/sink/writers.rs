@@ -1,14 +1,12 @@
 //! Sending staged records to the database, as many at a time as it takes.
 
-use hashbrown::HashSet;
-
-use super::encoder::KEY_HASH;
+use super::arrays::ColumnArrays;
 use crate::db::{Connection, packed};
 use crate::engine::{SqlWriter, Staged};
 use crate::error::{Error, ErrorKind, Result};
 
 /// Longer messages save no more round trips worth having, and take the server more memory.
-const MESSAGE_BYTES: usize = 128 << 10;
+pub(super) const MESSAGE_BYTES: usize = 128 << 10;
 
 pub(super) struct StatementWriter {
     pub method: Method,
@@ -18,6 +16,7 @@ pub(super) struct StatementWriter {
 
 pub(super) enum Method {
     Copy(String),
+    Arrays(ColumnArrays),
     Prepared(PreparedRows),
     Values(ValueLists),
     Each(EachRecord),
@@ -25,11 +24,9 @@ pub(super) enum Method {
 
 impl SqlWriter for StatementWriter {
     fn write(&mut self, connection: &mut Connection, records: Staged<'_>) -> Result {
-        if records.is_empty() {
-            return Ok(());
-        }
         match &self.method {
             Method::Copy(sql) => connection.copy_in(sql, &mut records.runs()),
+            Method::Arrays(method) => method.write(connection, records),
             Method::Prepared(method) => method.write(connection, records),
             Method::Values(method) => method.write(connection, records),
             Method::Each(method) => method.write(connection, records),
@@ -69,13 +66,10 @@ impl PreparedRows {
     }
 }
 
-/// `head (..),(..) tail`, on a server.
+/// `head (..),(..) tail`, on MySQL.
 pub(super) struct ValueLists {
     pub head: String,
     pub tail: String,
-    /// Whether records end in the hash of their key. PostgreSQL won't change a row twice in one
-    /// statement, so a repeated key starts the next.
-    pub is_hashed: bool,
     /// Whether `tail` fails on purpose, with a subquery, when another unique index is hit.
     pub is_guarded: bool,
     pub packet_limit: usize,
@@ -83,26 +77,18 @@ pub(super) struct ValueLists {
 
 impl ValueLists {
     fn write(&self, connection: &mut Connection, records: Staged<'_>) -> Result {
-        let (head, tail) = (self.head.as_bytes(), self.tail.as_bytes());
-        let (mut sql, mut keys) = (Vec::new(), HashSet::new());
-        for record in records.records() {
-            let (tuple, key) =
-                record.split_at(record.len() - if self.is_hashed { KEY_HASH } else { 0 });
-            let length = head.len() + tuple.len() + tail.len() + "();".len();
+        let mut sql = Vec::new();
+        for tuple in records.records() {
+            let length = self.head.len() + tuple.len() + self.tail.len() + "()".len();
             check_length(length, self.packet_limit)?;
             if sql.len() + length > MESSAGE_BYTES.min(self.packet_limit) {
                 self.send(connection, &mut sql)?;
-                keys.clear();
             }
-            if self.is_hashed && !keys.insert(key) {
-                sql.extend_from_slice(tail);
-                sql.push(b';');
-                sql.extend_from_slice(head);
-                keys.clear();
-                keys.insert(key);
+            sql.extend_from_slice(if sql.is_empty() {
+                self.head.as_bytes()
             } else {
-                sql.extend_from_slice(if sql.is_empty() { head } else { b"," });
-            }
+                b","
+            });
             sql.push(b'(');
             sql.extend_from_slice(tuple);
             sql.push(b')');
@@ -117,14 +103,13 @@ impl ValueLists {
         sql.extend_from_slice(self.tail.as_bytes());
         let sent = connection.script(str::from_utf8(sql)?);
         sql.clear();
-        sent.map_err(
-            |error| match self.is_guarded && error.reason().contains("more than 1 row") {
-                true => error.with_reason(|_| {
-                    "a row with another key has the same value in a unique index".into()
-                }),
-                false => error,
-            },
-        )
+        match sent {
+            Err(error) if self.is_guarded && error.reason().contains("more than 1 row") => {
+                let reason = "a row with another key has the same value in a unique index";
+                Err(Error::of(ErrorKind::Write, reason))
+            }
+            sent => sent,
+        }
     }
 }
 

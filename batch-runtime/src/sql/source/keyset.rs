@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::ties::{bytewise, may_tie};
 use crate::db::{Connection, Dialect, RawRow};
 use crate::error::{Error, Result};
 use crate::field::Kind;
@@ -39,7 +40,6 @@ struct KeyColumn {
     expression: String,
     /// MySQL would compare it with a quoted number as floats.
     is_number: bool,
-    /// Whether two different texts can be equal in it, as `a` and `A` or `1.0` and `1.00` can.
     has_ties: bool,
 }
 
@@ -62,7 +62,6 @@ impl Keyset {
             .iter()
             .map(|column| column.name.as_str())
             .collect();
-        let text_has_ties = text_has_ties(connection)?;
         let (mut selected, mut keys) = (Vec::new(), Vec::new());
         for (field, at) in selection.fields.iter().zip(selection.locate(&names)?) {
             let of_type = ColumnType::parse(dialect, &described[at].type_name);
@@ -75,13 +74,15 @@ impl Keyset {
                 _ => column,
             };
             if field.key {
-                keys.push(KeyColumn::new(
-                    dialect,
-                    field,
-                    &of_type,
-                    expression.clone(),
-                    text_has_ties,
-                )?);
+                check_key(dialect, field, &of_type)?;
+                let is_number = of_type
+                    .kind
+                    .is_some_and(|kind| kind.is_number() || kind == Kind::Bool);
+                keys.push(KeyColumn {
+                    expression: expression.clone(),
+                    is_number: is_number && dialect == Dialect::MySql,
+                    has_ties: may_tie(connection, sql, &described[at], &of_type)?,
+                });
             }
             selected.push(expression);
         }
@@ -246,60 +247,13 @@ impl Keyset {
     }
 }
 
-impl KeyColumn {
-    fn new(
-        dialect: Dialect,
-        field: &FieldSpec,
-        of_type: &ColumnType,
-        expression: String,
-        text_has_ties: bool,
-    ) -> Result<Self> {
-        let refuse = |why| {
-            let message = format!(
-                "can't be a `#[key]`: its column is `{}`, {why}",
-                of_type.name
-            );
-            Err(Error::fatal(message).in_field(field.name))
-        };
-        if of_type.name.starts_with("decimal_text") {
-            return refuse("which SQLite sorts as text");
-        }
-        if dialect == Dialect::MySql && of_type.name == "float" {
-            return refuse("whose values MySQL prints rounded");
-        }
-        let has_ties = match (dialect, of_type.kind) {
-            (_, Some(Kind::Text)) => {
-                text_has_ties || dialect == Dialect::Postgres && of_type.name == "char"
-            }
-            (Dialect::Postgres, Some(Kind::Decimal)) => true,
-            (_, Some(_)) => false,
-            (_, None) => {
-                !of_type.name.contains("binary") && of_type.name != "uuid"
-                    || dialect == Dialect::Sqlite
-            }
-        };
-        let is_number = of_type
-            .kind
-            .is_some_and(|kind| kind.is_number() || kind == Kind::Bool);
-        Ok(Self {
-            expression,
-            is_number: is_number && dialect == Dialect::MySql,
-            has_ties,
-        })
-    }
-}
-
-/// PostgreSQL breaks ties in text itself, except under a collation that someone has made not to.
-fn text_has_ties(connection: &mut Connection) -> Result<bool> {
-    let loose = "select 1 from pg_collation where not collisdeterministic limit 1";
-    Ok(connection.dialect() != Dialect::Postgres || !connection.rows(loose, &[])?.is_empty())
-}
-
-fn bytewise(dialect: Dialect, expression: &str) -> String {
-    match dialect {
-        Dialect::Sqlite => format!("{expression} collate binary"),
-        // Unlike a cast, `concat` gives the text that the position holds, trailing blanks included.
-        Dialect::Postgres => format!("concat({expression}) collate \"C\""),
-        Dialect::MySql => format!("cast(convert({expression} using utf8mb4) as binary)"),
-    }
+fn check_key(dialect: Dialect, field: &FieldSpec, of_type: &ColumnType) -> Result {
+    let name = &of_type.name;
+    let fault = match dialect {
+        Dialect::Sqlite if name.starts_with("decimal_text") => "which SQLite sorts as text",
+        Dialect::MySql if name == "float" => "whose values MySQL prints rounded",
+        _ => return Ok(()),
+    };
+    let message = format!("can't be a `#[key]`: its column is `{name}`, {fault}");
+    Err(Error::fatal(message).in_field(field.name))
 }

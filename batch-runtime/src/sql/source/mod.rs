@@ -4,6 +4,7 @@ mod block;
 mod keyset;
 mod reader;
 mod scan;
+mod ties;
 
 use std::sync::Arc;
 
