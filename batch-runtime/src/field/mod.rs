@@ -1,5 +1,6 @@
 //! The one conversion between a field's type and its text, for files, SQL and parameters.
 
+mod digits;
 mod number;
 mod time;
 mod types;

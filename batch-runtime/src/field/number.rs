@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use rust_decimal::Decimal;
 
-use super::Style;
+use super::{Style, digits};
 use crate::error::{Error, Result};
 
 /// So many digits always fit an `i64`.
@@ -16,7 +16,7 @@ pub(super) fn parse_integer<T>(text: &str, style: &Style) -> Result<T>
 where
     T: TryFrom<i64> + TryFrom<i128>,
 {
-    if let Some((digits, 0)) = plain_digits(text.as_bytes(), b'\0')
+    if let Some((digits, 0)) = plain_digits(text.as_bytes(), None)
         && let Ok(integer) = T::try_from(digits)
     {
         return Ok(integer);
@@ -42,13 +42,20 @@ fn unusual_integer(text: &str, style: &Style) -> Result<i128> {
 #[inline(always)]
 pub(super) fn parse_decimal(text: &str, style: &Style) -> Result<Decimal> {
     let point = if style.decimal_comma { b',' } else { b'.' };
-    let mut decimal = match plain_digits(text.as_bytes(), point) {
-        Some((digits, scale)) => {
-            let size = digits.unsigned_abs();
-            Decimal::from_parts(size as u32, (size >> 32) as u32, 0, digits < 0, scale)
+    // Joining the two ways in parts keeps the decimal out of memory, where reading it back stalls.
+    let (low, high, negative, scale) = match plain_digits(text.as_bytes(), Some(point)) {
+        Some((digits, scale)) => (digits.unsigned_abs(), 0, digits < 0, scale),
+        None => {
+            let parts = unusual_decimal(text, style)?.unpack();
+            (
+                u64::from(parts.mid) << 32 | u64::from(parts.lo),
+                parts.hi,
+                parts.negative,
+                parts.scale,
+            )
         }
-        None => unusual_decimal(text, style)?,
     };
+    let mut decimal = Decimal::from_parts(low as u32, (low >> 32) as u32, high, negative, scale);
     if style.implied > 0 {
         if text
             .bytes()
@@ -65,26 +72,39 @@ pub(super) fn parse_decimal(text: &str, style: &Style) -> Result<Decimal> {
 
 /// The digits as one integer, and how many of them follow the point.
 #[inline(always)]
-fn plain_digits(text: &[u8], point: u8) -> Option<(i64, u32)> {
+fn plain_digits(text: &[u8], point: Option<u8>) -> Option<(i64, u32)> {
     let (negative, text) = match text {
         [b'-', rest @ ..] => (true, rest),
         _ => (false, text),
     };
-    if text.is_empty() || text.len() > SAFE_DIGITS {
-        return None;
-    }
+    let (digits, scale) = match text.len() {
+        1..=8 => digits::parse(text, point)?,
+        9..=SAFE_DIGITS => many_digits(text, point)?,
+        _ => return None,
+    };
+    Some((
+        if negative {
+            -(digits as i64)
+        } else {
+            digits as i64
+        },
+        scale,
+    ))
+}
+
+fn many_digits(text: &[u8], point: Option<u8>) -> Option<(u64, u32)> {
     let (mut digits, mut scale) = (0, 0);
     for (at, &byte) in text.iter().enumerate() {
         let digit = byte.wrapping_sub(b'0');
         if digit < 10 {
-            digits = digits * 10 + i64::from(digit);
-        } else if byte == point && scale == 0 && at + 1 < text.len() {
+            digits = digits * 10 + u64::from(digit);
+        } else if Some(byte) == point && scale == 0 && at + 1 < text.len() {
             scale = text.len() - at - 1;
         } else {
             return None;
         }
     }
-    Some((if negative { -digits } else { digits }, scale as u32))
+    Some((digits, scale as u32))
 }
 
 #[cold]
@@ -120,12 +140,12 @@ fn with_point<'a>(text: &'a str, style: &Style) -> Result<Cow<'a, str>> {
     if is_number(&respelt) {
         return Ok(respelt);
     }
-    let has_comma = text.contains(',') && is_number(&text.replace([',', '.'], ""));
+    let has_comma = without_thousands(text).is_ok_and(|text| is_number(&text.replace(',', ".")));
     Err(Error::new(match has_comma && !style.decimal_comma {
         true => {
             "is not a number; if its comma is a decimal comma, declare `#[field(decimal_comma)]`"
         }
-        false if text.contains(|c: char| c.is_ascii_digit()) => {
+        false if text.contains(char::is_numeric) => {
             "is not a number; to read this spelling, declare `#[field(with = module)]`"
         }
         false => "is not a number; if it stands for no value, declare `#[field(null = \"...\")]`",
@@ -169,12 +189,24 @@ pub(super) fn print_decimal(decimal: Decimal, style: &Style, out: &mut Vec<u8>) 
         places => without_point(decimal, places)?,
     };
     let point = if style.decimal_comma { b',' } else { b'.' };
-    let mantissa = decimal.mantissa();
-    match u64::try_from(mantissa.unsigned_abs()) {
-        Ok(size) => print_scaled(mantissa < 0, size, decimal.scale() as usize, point, out),
-        Err(_) => push_respelt(&decimal.to_string(), style, out),
+    let parts = decimal.unpack();
+    let size = u64::from(parts.mid) << 32 | u64::from(parts.lo);
+    match parts.hi {
+        0 => print_scaled(
+            parts.negative && size > 0,
+            size,
+            parts.scale as usize,
+            point,
+            out,
+        ),
+        _ => print_huge(decimal, style, out),
     }
     Ok(())
+}
+
+#[cold]
+fn print_huge(decimal: Decimal, style: &Style, out: &mut Vec<u8>) {
+    push_respelt(&decimal.to_string(), style, out);
 }
 
 fn without_point(decimal: Decimal, places: u32) -> Result<Decimal> {
@@ -189,12 +221,19 @@ fn without_point(decimal: Decimal, places: u32) -> Result<Decimal> {
     Ok(scaled)
 }
 
-/// Writes the digits in place, last first: numbers are short, and a copy would cost more.
 #[inline(always)]
-fn print_scaled(negative: bool, mut size: u64, scale: usize, point: u8, out: &mut Vec<u8>) {
+fn print_scaled(negative: bool, size: u64, scale: usize, point: u8, out: &mut Vec<u8>) {
     if negative {
         out.push(b'-');
     }
+    match size < 100_000_000 && scale < 8 {
+        true => digits::print(size as u32, scale, point, out),
+        false => print_many_digits(size, scale, point, out),
+    }
+}
+
+/// Writes the digits in place, last first.
+fn print_many_digits(mut size: u64, scale: usize, point: u8, out: &mut Vec<u8>) {
     let digits = (size.checked_ilog10().unwrap_or(0) as usize).max(scale) + 1;
     let (start, width) = (out.len(), digits + usize::from(scale > 0));
     out.extend_from_slice(&[point; 32]);

@@ -13,6 +13,11 @@ use encoding_rs::Encoding;
 
 use crate::error::{Error, Result};
 
+/// The library follows browsers, to which ASCII is another name of windows-1252.
+fn names_ascii(label: &str) -> bool {
+    ["ascii", "us-ascii", "ansi_x3.4-1968"].contains(&label.trim().to_lowercase().as_str())
+}
+
 fn encoding_named(label: Option<&str>) -> Result<&'static Encoding> {
     let Some(label) = label else {
         return Ok(encoding_rs::UTF_8);

@@ -3,6 +3,7 @@
 
 mod delimited;
 mod fixed_length;
+mod inspect;
 mod labelled;
 mod text;
 

@@ -147,8 +147,12 @@ impl<'a> Row<'a> {
                 if !spec.kind.is_text() || bare && spec.trim {
                     text = trimmed(text);
                 }
-                // Quotes are how text that happens to equal a marker is written.
-                let marker = (bare || !spec.kind.is_text()) && spec.nulls.contains(&text);
+                // Quotes are how text that happens to equal a marker is written, unless every
+                // field has them.
+                let marker = spec.nulls.contains(&text)
+                    && (bare
+                        || !spec.kind.is_text()
+                        || self.cells.iter().all(|cell| cell.kind != CellKind::Bare));
                 if text.is_empty() || marker {
                     return Ok(None);
                 }
@@ -188,10 +192,15 @@ impl<'a> Row<'a> {
 /// Without the spaces, tabs and no-break spaces around it.
 #[inline(always)]
 pub(crate) fn trimmed(text: &str) -> &str {
-    let solid = |byte: &u8| (b'!'..=b'~').contains(byte);
-    let bytes = text.as_bytes();
-    if bytes.first().is_none_or(solid) && bytes.last().is_none_or(solid) {
+    if has_solid_ends(text) {
         return text;
     }
     text.trim()
+}
+
+/// Whether it certainly has nothing to trim.
+#[inline(always)]
+pub(crate) fn has_solid_ends(text: &str) -> bool {
+    let solid = |byte: &u8| *byte as i8 > b' ' as i8;
+    text.as_bytes().first().is_none_or(solid) & text.as_bytes().last().is_none_or(solid)
 }

@@ -7,8 +7,8 @@ mod plan;
 mod rows;
 pub mod validate;
 
-pub(crate) use cursor::trimmed;
 pub use cursor::{Cursor, Row};
+pub(crate) use cursor::{has_solid_ends, trimmed};
 pub(crate) use grouping::KeyedGroups;
 pub use layout::{Align, Delimiting, FieldSpec, Layout, Part, Positions, Repeat, Shape};
 pub(crate) use plan::{Plan, normalized};

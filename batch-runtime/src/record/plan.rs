@@ -95,7 +95,7 @@ impl Plan {
         let tags: Vec<_> = self.lines.iter().filter_map(|line| line.tag).collect();
         let found = crate::error::excerpt(found);
         Error::new(format_args!(
-            "unknown tag {found}; `{}` has the tags {tags:?}",
+            "unknown tag {found}; `{}` has the tags {tags:?}; pass over other lines with `.skip_lines(..)` or `.comments(..)`",
             self.shape.name()
         ))
     }

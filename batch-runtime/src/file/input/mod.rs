@@ -11,7 +11,7 @@ use std::path::PathBuf;
 
 pub use block::FileBlock;
 pub use reader::FileReader;
-pub(crate) use splitter::{Found, Mark, Reading, Split, Splitter, line_at};
+pub(crate) use splitter::{Found, Mark, Reading, Split, Splitter, TOP_BYTES, line_at};
 
 use self::listing::Selection;
 use crate::error::Result;
@@ -100,13 +100,15 @@ impl<F> Input<F> {
         self
     }
 
-    pub(crate) fn open_with<S: Splitter + 'static>(
+    pub(crate) fn open_with<S: Splitter>(
         self,
         job: &Job,
         plan: Plan,
         splitter: impl FnOnce(F, Reading) -> Result<S>,
-    ) -> Result<FileReader> {
-        let encoding = super::encoding_named(self.encoding.as_deref())?;
+    ) -> Result<FileReader<S>> {
+        // Read as windows-1252, any byte would pass for ASCII.
+        let label = self.encoding.filter(|label| !super::names_ascii(label));
+        let encoding = super::encoding_named(label.as_deref())?;
         let reading = Reading {
             plan,
             encoding,
@@ -114,7 +116,7 @@ impl<F> Input<F> {
             strict: self.strict,
         };
         Ok(FileReader {
-            splitter: Box::new(splitter(self.format, reading.clone())?),
+            splitter: splitter(self.format, reading.clone())?,
             selection: self.selection,
             skip_lines: self.skip_lines,
             limits: job.limits(),

@@ -5,22 +5,22 @@ use std::sync::Arc;
 use super::block::FileBlock;
 use super::listing::{Listed, Position, Selection};
 use super::records::{Records, too_long};
-use super::splitter::{Mark, Reading, Splitter, line_at};
+use super::splitter::{Mark, Reading, Splitter, TOP_BYTES, line_at};
 use super::text::{Consumed, TextFile};
 use crate::engine::{Feed, Reader, Saved, restore};
 use crate::error::{Place, Result};
 use crate::job::Limits;
 
 /// An open [`Input`](super::Input).
-pub struct FileReader {
+pub struct FileReader<S> {
     pub(super) selection: Selection,
-    pub(super) splitter: Box<dyn Splitter>,
+    pub(super) splitter: S,
     pub(super) reading: Reading,
     pub(super) skip_lines: usize,
     pub(super) limits: Limits,
 }
 
-impl Reader for FileReader {
+impl<S: Splitter> Reader for FileReader<S> {
     type Block = FileBlock;
 
     fn changed(&mut self, position: &Saved) -> Result<Option<String>> {
@@ -76,7 +76,8 @@ impl Reader for FileReader {
     }
 }
 
-impl FileReader {
+#[expect(private_bounds, reason = "the methods are private too")]
+impl<S: Splitter> FileReader<S> {
     fn read_file(
         &mut self,
         file: &mut TextFile<'_>,
@@ -92,7 +93,7 @@ impl FileReader {
         block.end = start;
         let after_trailer = position.is_some_and(|position| position.after_trailer);
         Records::new(
-            &mut *self.splitter,
+            &mut self.splitter,
             &self.reading,
             self.limits,
             file,
@@ -130,7 +131,7 @@ impl FileReader {
             if let Some(start) = begun.map_err(|error| error.with_reason(hint))? {
                 return Ok(start);
             }
-            if text.len() > self.limits.record_bytes {
+            if text.len() > self.limits.record_bytes.max(TOP_BYTES) {
                 let line = start.map_or(1, |start| start.lines_before as u64 + 1);
                 return Err(too_long(self.limits).at(Place::Line(line)));
             }

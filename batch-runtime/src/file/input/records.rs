@@ -10,8 +10,8 @@ use crate::error::{Error, ErrorKind, Place, Result};
 use crate::job::Limits;
 use crate::record::{KeyedGroups, RowEntry, Rows, trimmed};
 
-pub(super) struct Records<'a, 'f> {
-    splitter: &'a mut dyn Splitter,
+pub(super) struct Records<'a, 'f, S> {
+    splitter: &'a mut S,
     reading: &'a Reading,
     limits: Limits,
     file: &'a mut TextFile<'f>,
@@ -23,9 +23,9 @@ pub(super) struct Records<'a, 'f> {
     carried: String,
 }
 
-impl<'a, 'f> Records<'a, 'f> {
+impl<'a, 'f, S: Splitter> Records<'a, 'f, S> {
     pub fn new(
-        splitter: &'a mut dyn Splitter,
+        splitter: &'a mut S,
         reading: &'a Reading,
         limits: Limits,
         file: &'a mut TextFile<'f>,
@@ -52,7 +52,6 @@ impl<'a, 'f> Records<'a, 'f> {
         self.next = feed.block.end;
         let outcome = self.read_rows(feed);
         outcome.map_err(|error| error.at(Place::Line(feed.block.line_of(self.next))))?;
-        self.close_item(&mut feed.block);
         match self
             .reading
             .plan
@@ -64,7 +63,11 @@ impl<'a, 'f> Records<'a, 'f> {
                 "the file ends without its trailer, a `{}`; it may have been cut short",
                 missing.layout.name
             ))),
-            None => Ok(()),
+            // Only now, as the last group of a file that was cut short may lack details.
+            None => {
+                self.close_item(&mut feed.block);
+                Ok(())
+            }
         }
     }
 
@@ -108,6 +111,9 @@ impl<'a, 'f> Records<'a, 'f> {
                 self.add_row(&mut feed.block, found, first_cell, depth)?;
             }
             self.next = self.next.after(end, lines);
+            if self.has_groups && end - feed.block.end.at > self.limits.group_bytes {
+                return Err(too_large(self.limits, &feed.block));
+            }
             if !self.has_groups
                 && self.close_item(&mut feed.block)
                 && feed.is_due(feed.block.bytes())
@@ -136,13 +142,6 @@ impl<'a, 'f> Records<'a, 'f> {
         let unsplit = block.rows.text.len() - self.next.at;
         if unsplit > self.limits.record_bytes {
             return Err(too_long(self.limits));
-        }
-        if self.next.at - block.end.at > self.limits.group_bytes {
-            let most = self.limits.group_bytes;
-            let message = format_args!(
-                "the group is larger than {most} bytes; raise `group_bytes` with `App::limits`"
-            );
-            return Err(Error::fatal(message).at(Place::Line(block.line_of(block.end))));
         }
         if block.rows.text.len() > Rows::MOST_TEXT {
             return Err(Error::fatal(
@@ -308,6 +307,15 @@ impl<'a, 'f> Records<'a, 'f> {
             }
         }
     }
+}
+
+#[cold]
+fn too_large(limits: Limits, block: &FileBlock) -> Error {
+    Error::fatal(format_args!(
+        "the group is larger than {} bytes; raise `group_bytes` with `App::limits`",
+        limits.group_bytes
+    ))
+    .at(Place::Line(block.line_of(block.end)))
 }
 
 #[cold]

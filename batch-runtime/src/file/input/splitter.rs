@@ -5,6 +5,9 @@ use encoding_rs::Encoding;
 use crate::error::{Error, Result};
 use crate::record::{Plan, Rows};
 
+/// How much of a file a format may ask to see before its first record, however short records are.
+pub(crate) const TOP_BYTES: usize = 1 << 20;
+
 /// What a format needs to know about the source.
 #[derive(Clone)]
 pub(crate) struct Reading {

@@ -5,11 +5,25 @@ use encoding_rs::{EncoderResult, Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use crate::error::{Error, Result};
 
 #[derive(Clone, Copy)]
-pub(super) struct Charset(pub &'static Encoding);
+pub(super) struct Charset(pub &'static Encoding, Option<Subset>);
+
+/// An encoding that the library knows only as a Windows code page, which fills its unused bytes.
+#[derive(Clone, Copy)]
+struct Subset {
+    name: &'static str,
+    last_unused: u8,
+}
 
 impl Charset {
     pub fn named(label: Option<&str>) -> Result<Self> {
-        crate::file::encoding_named(label).map(Self)
+        let encoding = crate::file::encoding_named(label)?;
+        let subset = match (label, encoding.name().strip_prefix("windows-")) {
+            (Some(label), _) if crate::file::names_ascii(label) => Some(("ASCII", 0xFF)),
+            (Some(label), Some(page)) if !label.contains(page) => Some(("ISO 8859", 0x9F)),
+            _ => None,
+        };
+        let subset = subset.map(|(name, last_unused)| Subset { name, last_unused });
+        Ok(Self(encoding, subset))
     }
 
     /// UTF-16 can't be read without one.
@@ -61,10 +75,14 @@ impl Charset {
                 .max_buffer_length_from_utf8_without_replacement(text.len())
                 .unwrap_or(0),
         );
-        match encoder
-            .encode_from_utf8_to_vec_without_replacement(&text, &mut bytes, true)
-            .0
-        {
+        let (result, _) =
+            encoder.encode_from_utf8_to_vec_without_replacement(&text, &mut bytes, true);
+        let beyond_subset = self.1.and_then(|subset| {
+            let unused = 0x80..=subset.last_unused;
+            let at = bytes.iter().position(|byte| unused.contains(byte))?;
+            text.chars().nth(at)
+        });
+        match beyond_subset.map_or(result, EncoderResult::Unmappable) {
             EncoderResult::InputEmpty => out.append(&mut bytes),
             EncoderResult::OutputFull => {
                 return Err(Error::fatal("the record is too long to encode"));
@@ -72,7 +90,7 @@ impl Charset {
             EncoderResult::Unmappable(letter) => {
                 let error = Error::new(format_args!(
                     "{} has no {letter:?}; choose another `.encoding(..)`",
-                    self.0.name()
+                    self.1.map_or(self.0.name(), |subset| subset.name)
                 ));
                 return Err(field_with(letter).into_iter().fold(error, Error::in_field));
             }

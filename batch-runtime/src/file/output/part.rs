@@ -14,11 +14,24 @@ use crate::engine::{Saved, Writers, restore, store};
 use crate::error::{Context, Error, Result};
 
 const VERSION: u64 = 1;
+const MOST_LINKS: usize = 40;
 
 #[derive(Serialize, Deserialize)]
 struct Committed {
     part: String,
     length: u64,
+}
+
+/// Also follows a link whose target doesn't exist yet.
+fn behind_links(shown: &Path) -> Result<PathBuf> {
+    let mut path = disk::canonical(shown)?;
+    for _ in 0..MOST_LINKS {
+        match path.read_link() {
+            Ok(target) => path = disk::canonical(&path.with_file_name(target))?,
+            Err(_) => return Ok(path),
+        }
+    }
+    Err("its links form a loop").on_path("write", shown)
 }
 
 pub(super) struct Part {
@@ -44,7 +57,7 @@ pub(super) struct Part {
 impl Part {
     pub fn beside(shown: &Path, is_spool: bool, writers: &mut Writers<'_>) -> Result<Self> {
         // Renaming onto a link or a device would replace it instead of writing through it.
-        let destination = disk::canonical(shown)?;
+        let destination = behind_links(shown)?;
         let existing = destination.metadata().ok();
         let (Some(folder), Some(name), true) = (
             destination.parent(),

@@ -105,11 +105,11 @@ impl<D> Output<D, Delimited> {
 #[diagnostic::do_not_recommend]
 impl Source for Input<Delimited> {
     type Block = FileBlock;
-    type Reader = FileReader;
+    type Reader = FileReader<DelimitedSplitter>;
 }
 
 impl<'a, T: DelimitedRecord + FromRows<'a>> Decode<'a, T> for Input<Delimited> {
-    fn open(self, job: &Job) -> Result<FileReader> {
+    fn open(self, job: &Job) -> Result<Self::Reader> {
         self.open_with(job, Plan::of(T::SHAPE), |format, reading| {
             Ok(DelimitedSplitter::new(
                 format.resolve(&reading.plan)?,

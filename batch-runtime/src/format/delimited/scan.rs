@@ -29,8 +29,7 @@ pub(super) enum Flaw {
 impl Syntax {
     /// Marks separators, quotes, and all bytes up to CR, which takes in both line ends at once.
     #[inline(always)]
-    pub fn specials(self, bytes: [u8; 16]) -> u8x16 {
-        let bytes = u8x16::from_array(bytes);
+    pub fn specials(self, bytes: u8x16) -> u8x16 {
         bytes.simd_eq(u8x16::splat(self.separator))
             | bytes.simd_eq(u8x16::splat(self.quote))
             | bytes.min(u8x16::splat(b'\r')).simd_eq(bytes)
@@ -41,7 +40,8 @@ impl Syntax {
         let of = |bytes: &[u8; STRIDE]| {
             let lanes = bytes.as_chunks().0.iter().enumerate();
             lanes.fold(0, |mask, (lane, &bytes)| {
-                mask | u64::from(self.specials(bytes).to_bitmask()) << (16 * lane)
+                mask | u64::from(self.specials(u8x16::from_array(bytes)).to_bitmask())
+                    << (16 * lane)
             })
         };
         match text.first_chunk() {

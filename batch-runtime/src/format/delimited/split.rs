@@ -6,7 +6,7 @@ use crate::error::{Error, ErrorKind, Result, excerpt};
 use crate::file::input::{Found, Mark, Reading, Split, Splitter};
 use crate::record::{Cell, CellKind, Delimiting, Plan, Rows, trimmed};
 
-pub(super) struct DelimitedSplitter {
+pub struct DelimitedSplitter {
     delimiting: Delimiting,
     reading: Reading,
     columns: Columns,
@@ -16,7 +16,7 @@ pub(super) struct DelimitedSplitter {
 }
 
 impl DelimitedSplitter {
-    pub fn new(delimiting: Delimiting, reading: Reading) -> Self {
+    pub(super) fn new(delimiting: Delimiting, reading: Reading) -> Self {
         Self {
             delimiting,
             reading,
@@ -26,6 +26,7 @@ impl DelimitedSplitter {
         }
     }
 
+    #[inline(never)]
     fn arrange(
         &mut self,
         rows: &mut Rows,
@@ -93,7 +94,12 @@ impl DelimitedSplitter {
         let fits = match has_only_padding {
             true => found == wanted + first_padding || found == first_width,
             // Where records end with a separator, one that ends so and is a cell short has lost a field.
-            false => found == wanted && (first_padding == 0 || !rows.is_absent(cells[found - 1])),
+            false => {
+                found == wanted
+                    && (first_padding == 0
+                        || found == first_width
+                        || !rows.is_absent(cells[found - 1]))
+            }
         };
         if !fits {
             let (expected, separator) = (wanted + first_padding, char::from(syntax.separator));
@@ -195,7 +201,7 @@ impl Splitter for DelimitedSplitter {
         Ok(Some(start))
     }
 
-    #[inline]
+    #[inline(always)]
     fn split(&mut self, rows: &mut Rows, at: usize, is_whole: bool) -> Result<Option<Split>> {
         let (first, syntax): (_, Syntax) = (rows.cells.len(), self.columns.syntax);
         let Some(scanned) = syntax.scan(

@@ -3,7 +3,7 @@
 use super::scan::Syntax;
 use super::split::layout_of;
 use crate::error::{Error, Place, Result, excerpt};
-use crate::file::input::{Mark, Reading, line_at};
+use crate::file::input::{Mark, Reading, TOP_BYTES, line_at};
 use crate::record::{Cell, CellKind, Delimiting, Plan, Rows, normalized, trimmed};
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
@@ -106,7 +106,8 @@ pub(super) fn study(
     let samples: Vec<_> = syntaxes
         .map(|syntax| sample(text, start, is_whole, syntax, reading))
         .collect();
-    if samples.iter().all(|sample| sample.records.is_empty()) {
+    let lacks_header = is_whole && delimiting.header_row;
+    if samples.iter().all(|sample| sample.records.is_empty()) && !lacks_header {
         return Ok(is_whole.then(|| {
             (
                 Columns {
@@ -122,7 +123,7 @@ pub(super) fn study(
     }
     // With few of its long records in sight, a file could seem to lack its header or its separator.
     let has_seen_enough = is_whole
-        || text.len() > 1 << 20
+        || text.len() > TOP_BYTES
         || samples.iter().any(|sample| sample.records.len() == SAMPLE);
     match (has_seen_enough, delimiting.header_row) {
         (false, _) => Ok(None),
@@ -269,7 +270,7 @@ fn missing_columns(samples: &[Sample], plan: &Plan) -> Error {
         )
     });
     let Some((record, columns)) = likeliest else {
-        return Error::fatal("the file has no header row");
+        return Error::fatal("the file is empty: it lacks even its header row");
     };
     let missing = plan
         .fields()

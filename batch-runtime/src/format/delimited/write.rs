@@ -5,8 +5,8 @@ use super::scan::Syntax;
 use crate::error::Result;
 use crate::field::Value;
 use crate::file::{Format, LineEnd, Prepare, WriteAs};
-use crate::format::{field_with, refuse_joined};
-use crate::record::{DelimitedRecord, FieldSpec, Layout, Plan, RowWriter, Shape, trimmed};
+use crate::format::{field_with, inspect, refuse_joined};
+use crate::record::{DelimitedRecord, FieldSpec, Layout, Plan, RowWriter, Shape, has_solid_ends};
 
 #[derive(Debug, Clone, Default)]
 pub(super) struct Prepared {
@@ -71,41 +71,34 @@ impl<T: DelimitedRecord> WriteAs<T> for Delimited {
 impl Prepared {
     #[inline(always)]
     fn push_text(&self, text: &str, nulls: &[&str], out: &mut Vec<u8>) {
-        let needs_quotes = self.quote_all
-            || self.has_special(text.as_bytes())
-            || trimmed(text).len() < text.len()
-            || text.starts_with('\u{FEFF}')
-            || nulls.contains(&text);
-        match needs_quotes {
-            false => out.extend_from_slice(text.as_bytes()),
-            true => self.push_quoted(text.as_bytes(), out),
+        let (bytes, start) = (text.as_bytes(), out.len());
+        let is_suspect = inspect::copy(bytes, inspect::grow(out, bytes.len()), |bytes| {
+            self.syntax.specials(bytes)
+        });
+        // Outer spaces, and a byte order mark, would be dropped on reading.
+        if is_suspect || self.quote_all || !has_solid_ends(text) || nulls.contains(&text) {
+            self.reconsider(text, nulls, start, out);
         }
     }
 
-    /// Looks at up to 16 bytes at once; a short text is loaded as two halves that may overlap.
-    #[inline(always)]
-    fn has_special(&self, text: &[u8]) -> bool {
+    #[inline(never)]
+    fn reconsider(&self, text: &str, nulls: &[&str], start: usize, out: &mut Vec<u8>) {
+        let is_lossy =
+            text.trim().len() < text.len() || text.starts_with('\u{FEFF}') || nulls.contains(&text);
+        if is_lossy || self.needs_quotes(text.as_bytes()) {
+            out.truncate(start);
+            self.push_quoted(text.as_bytes(), out);
+        }
+    }
+
+    fn needs_quotes(&self, text: &[u8]) -> bool {
         let Syntax { separator, quote } = self.syntax;
-        let exactly = || {
-            text.iter()
-                .any(|&byte| byte == separator || byte == quote || byte == b'\n' || byte == b'\r')
-        };
-        let suspect = |bytes: [u8; 16]| self.syntax.specials(bytes).any();
-        let halves = |first: u64, last: u64| {
-            suspect((u128::from(first) << 64 | u128::from(last)).to_ne_bytes())
-        };
-        let is_suspect = if let Some(&last) = text.last_chunk() {
-            suspect(last) || text.as_chunks().0.iter().any(|&bytes| suspect(bytes))
-        } else if let (Some(&first), Some(&last)) = (text.first_chunk(), text.last_chunk()) {
-            halves(u64::from_ne_bytes(first), u64::from_ne_bytes(last))
-        } else if let (Some(&first), Some(&last)) = (text.first_chunk(), text.last_chunk()) {
-            let both =
-                u64::from(u32::from_ne_bytes(first)) << 32 | u64::from(u32::from_ne_bytes(last));
-            halves(both, both)
-        } else {
-            true
-        };
-        is_suspect && exactly()
+        let is_special =
+            |byte: u8| (byte == separator) | (byte == quote) | (byte == b'\n') | (byte == b'\r');
+        self.quote_all
+            || text
+                .iter()
+                .fold(false, |found, &byte| found | is_special(byte))
     }
 
     fn push_quoted(&self, text: &[u8], out: &mut Vec<u8>) {
@@ -123,7 +116,7 @@ impl Prepared {
     /// Quotes a number or date that has been printed from `start` on, if it needs that.
     #[inline(never)]
     fn protect(&self, start: usize, out: &mut Vec<u8>) {
-        if self.quote_all || self.has_special(&out[start..]) {
+        if self.needs_quotes(&out[start..]) {
             let printed = out.split_off(start);
             self.push_quoted(&printed, out);
         }

@@ -34,11 +34,11 @@ impl<D> Output<D> {
 #[diagnostic::do_not_recommend]
 impl Source for Input<FixedLength> {
     type Block = FileBlock;
-    type Reader = FileReader;
+    type Reader = FileReader<FixedSplitter>;
 }
 
 impl<'a, T: FixedLengthRecord + FromRows<'a>> Decode<'a, T> for Input<FixedLength> {
-    fn open(self, job: &Job) -> Result<FileReader> {
+    fn open(self, job: &Job) -> Result<Self::Reader> {
         self.open_with(job, Plan::of(T::SHAPE), |_, reading| {
             FixedSplitter::new(reading)
         })

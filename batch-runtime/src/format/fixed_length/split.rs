@@ -2,11 +2,13 @@
 
 use std::ops::Range;
 
+use wide::u8x16;
+
 use crate::error::{Error, Result, excerpt};
 use crate::file::input::{Found, Reading, Split, Splitter, line_at};
 use crate::record::{Align, Cell, CellKind, FieldSpec, Rows};
 
-pub(super) struct FixedSplitter {
+pub struct FixedSplitter {
     reading: Reading,
     layouts: Vec<Ranges>,
     /// Where each character of a line that isn't ASCII starts, and where the line ends.
@@ -20,8 +22,16 @@ struct Ranges {
     counts_bytes: bool,
 }
 
+/// A line, and where it stands in its block's text.
+#[derive(Clone, Copy)]
+struct Line<'a> {
+    text: &'a str,
+    start: usize,
+    block: &'a [u8],
+}
+
 impl FixedSplitter {
-    pub fn new(reading: Reading) -> Result<Self> {
+    pub(super) fn new(reading: Reading) -> Result<Self> {
         let plan = &reading.plan;
         plan.check_tags(true)?;
         let layouts = plan
@@ -50,17 +60,10 @@ impl FixedSplitter {
     }
 
     #[inline(always)]
-    fn cut(&mut self, layout: usize, text: &str, start: usize, cells: &mut Vec<Cell>) -> Result {
-        let ranges = &self.layouts[layout];
+    fn cut(&mut self, layout: usize, line: Line<'_>, cells: &mut Vec<Cell>) -> Result {
+        let (ranges, text, strict) = (&self.layouts[layout], line.text, self.reading.strict);
         if ranges.counts_bytes || text.is_ascii() {
-            return ranges.cut(
-                text,
-                text.len(),
-                |position| position,
-                self.reading.strict,
-                start,
-                cells,
-            );
+            return ranges.cut(line, text.len(), |position| position, strict, cells);
         }
         self.offsets.clear();
         self.offsets.resize(text.len() + 1, 0);
@@ -71,11 +74,10 @@ impl FixedSplitter {
         }
         self.offsets[length] = text.len();
         ranges.cut(
-            text,
+            line,
             length,
             |position| self.offsets[position],
-            self.reading.strict,
-            start,
+            strict,
             cells,
         )
     }
@@ -86,13 +88,13 @@ impl Ranges {
     #[inline(always)]
     fn cut(
         &self,
-        text: &str,
+        line: Line<'_>,
         length: usize,
         offset: impl Fn(usize) -> usize,
         strict: bool,
-        start: usize,
         cells: &mut Vec<Cell>,
     ) -> Result {
+        let Line { text, start, block } = line;
         if length != self.length {
             let is_too_long = length > self.length
                 && text.as_bytes()[offset(self.length)..]
@@ -114,7 +116,7 @@ impl Ranges {
             {
                 return Err(self.cut_short(spec, value, length));
             }
-            let kept = unpadded(value.as_bytes(), spec);
+            let kept = unpadded(&block[start + span.start..], value.len(), spec);
             cells.push(Cell::new(
                 start + span.start + kept.start..start + span.start + kept.end,
                 CellKind::Bare,
@@ -154,29 +156,42 @@ impl Ranges {
     }
 }
 
-/// The value without its padding. Zeros before a number are digits, so that `0000` is 0.
+/// The value that starts `onward`, without its padding. Zeros before a number are digits, so that `0000` is 0.
 #[inline(always)]
-fn unpadded(value: &[u8], spec: &FieldSpec) -> Range<usize> {
+fn unpadded(onward: &[u8], length: usize, spec: &FieldSpec) -> Range<usize> {
     if !spec.trim && spec.kind.is_text() || spec.pad == b'0' && !spec.kind.is_text() {
-        return 0..value.len();
+        return 0..length;
     }
+    let (first, end) = match onward.first_chunk::<32>() {
+        // Looking at all its bytes at once avoids a loop whose end can't be predicted.
+        Some(window) if length <= 32 => {
+            let pads = |half: usize| {
+                u8x16::from_array(window.as_chunks().0[half])
+                    .simd_eq(u8x16::splat(spec.pad))
+                    .to_bitmask()
+            };
+            let filled = u64::from(!(pads(0) | pads(1) << 16)) & ((1 << length) - 1);
+            (
+                (filled | 1 << length).trailing_zeros() as usize,
+                64 - filled.leading_zeros() as usize,
+            )
+        }
+        _ => {
+            let (value, is_filled) = (&onward[..length], |&byte: &u8| byte != spec.pad);
+            (
+                value.iter().position(is_filled).unwrap_or(length),
+                value.iter().rposition(is_filled).map_or(0, |last| last + 1),
+            )
+        }
+    };
     match spec.side() {
-        Align::Left => {
-            0..value
-                .iter()
-                .rposition(|&byte| byte != spec.pad)
-                .map_or(0, |last| last + 1)
-        }
-        Align::Right => {
-            value
-                .iter()
-                .position(|&byte| byte != spec.pad)
-                .unwrap_or(value.len())..value.len()
-        }
+        Align::Left => 0..end,
+        Align::Right => first..length,
     }
 }
 
 impl Splitter for FixedSplitter {
+    #[inline(always)]
     fn split(&mut self, rows: &mut Rows, at: usize, is_whole: bool) -> Result<Option<Split>> {
         let Some((line_end, end)) = line_at(rows.text.as_bytes(), at, is_whole) else {
             return Ok(None);
@@ -190,7 +205,15 @@ impl Splitter for FixedSplitter {
             .position(|line| line.tag.is_none_or(|tag| text.starts_with(tag)))
         {
             _ if is_blank => Found::Blank,
-            Some(layout) => match self.cut(layout, text, at, &mut rows.cells) {
+            Some(layout) => match self.cut(
+                layout,
+                Line {
+                    text,
+                    start: at,
+                    block: rows.text.as_bytes(),
+                },
+                &mut rows.cells,
+            ) {
                 Ok(()) => Found::Row(layout as u32),
                 Err(error) => Found::Fault(Some(layout as u32), error),
             },

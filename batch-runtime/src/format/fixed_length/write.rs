@@ -1,10 +1,12 @@
 //! From fields to a line.
 
+use wide::u8x16;
+
 use super::FixedLength;
 use crate::error::{Error, Result, excerpt};
 use crate::field::Value;
 use crate::file::{Format, LineEnd, Prepare, WriteAs};
-use crate::format::{field_with, refuse_joined};
+use crate::format::{field_with, inspect, refuse_joined};
 use crate::record::{Align, FieldSpec, FixedLengthRecord, Layout, Plan, RowWriter};
 
 impl Format for FixedLength {}
@@ -72,7 +74,27 @@ impl RowWriter for Line<'_> {
 
     #[inline(always)]
     fn field(&mut self, _: usize, spec: &'static FieldSpec, value: Value<'_>) -> Result {
-        // The value is printed after the line, and moved from there.
+        let width = spec.range.1 - spec.range.0;
+        if let Value::Text(text) = &value
+            && text.len() <= width
+            && spec.pad == b' '
+        {
+            let field = self.make_room(spec, 0);
+            let at = if spec.side() == Align::Left {
+                field
+            } else {
+                field + width - text.len()
+            };
+            let is_unusual = |bytes: u8x16| {
+                bytes.min(u8x16::splat(b'\r')).simd_eq(bytes)
+                    | bytes.max(u8x16::splat(0x80)).simd_eq(bytes)
+            };
+            if !inspect::copy(text.as_bytes(), &mut self.out[at..], is_unusual) {
+                return Ok(());
+            }
+            self.out[at..at + text.len()].fill(b' ');
+        }
+        // Any other value is printed after the line, and moved from there.
         let line_end = self.out.len();
         let pad = match value {
             Value::Null => {
@@ -87,16 +109,11 @@ impl RowWriter for Line<'_> {
                 spec.pad
             }
         };
-        let is_printable_ascii = |text: &str| {
-            text.bytes()
-                .fold(true, |so_far, byte| so_far & (byte as i8 > b'\r' as i8))
-        };
-        let is_simple = match &value {
-            Value::Text(text) => is_printable_ascii(text),
-            _ => spec.style.format.is_none() && spec.nulls.is_empty(),
-        };
-        let (bytes, width) = (self.out.len() - line_end, spec.range.1 - spec.range.0);
-        let length = if is_simple {
+        let is_ascii = !matches!(value, Value::Text(_))
+            && spec.style.format.is_none()
+            && spec.nulls.is_empty();
+        let bytes = self.out.len() - line_end;
+        let length = if is_ascii {
             bytes
         } else {
             self.measure(spec, line_end)?
@@ -118,7 +135,8 @@ impl RowWriter for Line<'_> {
         if pad != b' ' {
             self.out[field..field + width + bytes - length].fill(pad);
         }
-        self.out.copy_within(printed.., at);
+        let (line, value) = self.out.split_at_mut(printed);
+        inspect::copy(value, &mut line[at..], |_| u8x16::splat(0));
         if pad == b'0' && spec.kind.is_number() && self.out[at] == b'-' {
             self.out.swap(field, at);
         }
