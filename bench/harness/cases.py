@@ -7,7 +7,7 @@ from . import inputs, work
 from .databases import MariaDb, Postgres, Sqlite
 from .inputs import Layout, generate
 from .model import MEMORY, PEAK, SPEED, TIME, Entry, Table, Target, Work
-from .programs import CSV_SERDE, DUCKDB, JOBS, POLARS, PSQL, SPRING, SPRING_RS, SQLITE3, Program
+from .programs import CSV_SERDE, DUCKDB, JOBS, POLARS, PSQL, SHAPES, SPRING, SPRING_RS, SQLITE3, Program
 from .system import OUTPUT
 
 Scale = Callable[[int], int]
@@ -121,6 +121,8 @@ def point_sheet(scale: Scale) -> Tables:
 @case
 def hello(_: Scale) -> Tables:
     yield against_spring("helloWorld, history stored", work.hello(), 20, 100)
+    few, many = (us(work.hello_after(runs), label=f"after {runs:,} runs") for runs in (2, 100_000))
+    yield Table("helloWorld with a long history", [Target(many, TIME, few, 1.5, 1.1)])
 
 
 @case
@@ -178,6 +180,16 @@ def shapes(scale: Scale) -> Tables:
         ("A tiny file", inputs.delimited, 3),
     ]:
         target = Target(us(work.convert(count, layout)), SPEED, converter(CSV_SERDE, count, layout))
+        yield Table(f"{title}, {count:,} rows", [target])
+
+    for title, layout, count in [
+        ("Records of 50 fields", inputs.wide, scale(MILLION // 5)),
+        ("Owned String fields", inputs.owned, rows),
+        ("Dates and times", inputs.dated, rows),
+    ]:
+        task = work.copy_shape(count, layout)
+        loop = Entry(CSV_SERDE.title, CSV_SERDE, [generate(layout, count), work.CONVERTED, layout.__name__], task)
+        target = Target(Entry("jobs", SHAPES, [*task.job, "--quiet"], task), SPEED, loop)
         yield Table(f"{title}, {count:,} rows", [target])
 
     dirty = skipping(work.convert(rows, inputs.unreadable), "jobs, 1% unreadable")

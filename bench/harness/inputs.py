@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from datetime import date, timedelta
-from itertools import cycle
+from itertools import cycle, islice, pairwise
 from pathlib import Path
 from random import Random
 
@@ -103,6 +103,23 @@ def all_quoted(rows: int) -> Lines:
 def non_ascii(rows: int) -> Lines:
     phrases = [f"{first} {last}" for first in NON_ASCII for last in NON_ASCII]
     return csv(clients(rows, phrases, phrases))
+
+
+def owned(rows: int) -> Lines:
+    """No salary ends in 0, so a peer's float prints the same digits."""
+    return (line[:-1] + "5" for line in delimited(rows))
+
+
+def wide(rows: int) -> Lines:
+    lines = owned(10 * rows)
+    return (",".join(islice(lines, 10)) for _ in range(rows))
+
+
+def dated(rows: int) -> Lines:
+    random = Random(SEED)
+    days = [date(1960, 1, 1) + timedelta(random.randrange(20_000)) for _ in range(10_007)]
+    for row, (born, hired) in zip(range(rows), cycle(pairwise(days))):
+        yield f"{row},{born},{hired},{hired}T{row % 24:02}:{row % 59:02}:00"
 
 
 def fixed(rows: int) -> Lines:

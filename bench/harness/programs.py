@@ -57,6 +57,7 @@ def python_peer(name: str, title: str) -> Program:
 
 
 JOBS = Program("jobs", "jobs", ours)
+SHAPES = Program("jobs", "jobs", lambda: cargo(ROOT, "examples/record_shapes", "-p", "jobs", "--example=record_shapes"))
 SPRING = Program("spring", "Spring Batch", spring, has_repository=True)
 SPRING_RS = rust_peer("spring-batch-rs", "spring-batch-rs")
 CSV_SERDE = rust_peer("csv-serde", "csv + serde loop")

@@ -1,6 +1,7 @@
 """The tasks that cases hand to programs."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache
 from typing import TypeVar
 
@@ -9,7 +10,7 @@ from .databases import Database, Postgres, Sqlite
 from .inputs import Layout, generate
 from .model import Work
 from .programs import JOBS
-from .system import OUTPUT, SCRATCH, STDOUT
+from .system import OUTPUT, SCRATCH, STDOUT, call
 
 CONVERTED = OUTPUT / "delimitedFile.txt"
 EXPORTED = OUTPUT / "clients.csv"
@@ -56,6 +57,26 @@ def convert(rows: int, layout: Layout) -> Work:
     job = ["delimitedFileJob", f"input={file}", INTO_OUTPUT]
     expected = digests.clients(file, ",", where=ACCEPTABLE)
     return Work(job, rows, history(), lambda: digests.clients(CONVERTED, ";"), expected)
+
+
+def copy_shape(rows: int, layout: Layout) -> Work:
+    job = ["copyJob", f"shape={layout.__name__}", f"input={generate(layout, rows)}", f"output={CONVERTED}"]
+    return Work(job, rows, history(), lambda: digests.exact(CONVERTED.read_bytes()))
+
+
+def hello_after(runs: int) -> Work:
+    """With so many earlier runs of it in the history."""
+    database = fresh(Sqlite(f"history_{runs}"))
+    call(*JOBS.command, "helloWorld", env=database.env())
+    kept = "fingerprint, starts, job, params, options, status, owner, instance_started_at, started_at, lease_ends_at"
+    step = "ordinal, name, status, read_count, written_count, filtered_count, skipped_count, started_at, scratch, files"
+    database.sql(
+        f"insert into batch_run (attempt, generation, instance, {kept}) select value, value, value, {kept}"
+        f" from batch_run, generate_series(2, {runs}) where job = 'helloWorld'",
+        f"insert into batch_step (run_id, {step}) select value, {step}"
+        f" from batch_step, generate_series(3, {runs + 1}) where name = 'greet'",
+    )
+    return replace(hello(), database=database)
 
 
 def copy_fixed(rows: int) -> Work:

@@ -1,4 +1,5 @@
 use csv::{ReaderBuilder, StringRecord, WriterBuilder};
+use jiff::civil::{Date, DateTime};
 use peers::{Client, Result, convert_files};
 use std::io::{BufWriter, Write, stderr};
 
@@ -17,11 +18,21 @@ fn main() -> Result<()> {
             .from_writer(output);
         let mut rejects = BufWriter::new(stderr());
         let mut record = StringRecord::new();
-        while reader.read_record(&mut record)? {
-            match record.deserialize::<Client<&str>>(None) {
-                Ok(client) => writer.serialize(client)?,
-                Err(error) => writeln!(rejects, "{error}: {record:?}")?,
-            }
+        macro_rules! copy {
+            ($shape:ty) => {
+                while reader.read_record(&mut record)? {
+                    match record.deserialize::<$shape>(None) {
+                        Ok(item) => writer.serialize(item)?,
+                        Err(error) => writeln!(rejects, "{error}: {record:?}")?,
+                    }
+                }
+            };
+        }
+        match std::env::args().nth(3).as_deref() {
+            Some("wide") => copy!([Client<&str>; 10]),
+            Some("owned") => copy!(Client<String>),
+            Some("dated") => copy!((i64, Date, Date, DateTime)),
+            _ => copy!(Client<&str>),
         }
         Ok(writer.flush()?)
     })
