@@ -151,11 +151,11 @@ fn explain(
     // The engine can't be trusted with more items after either limit, so neither can be skipped.
     match reason.as_str() {
         _ if Instant::now() > deadline => Error::fatal(format_args!(
-            "{place}: the script took more than its {:?}",
+            "{place}: the script took more than its {:?}; raise `ScriptLimits::time`",
             limits.time
         )),
         "out of memory" => Error::fatal(format_args!(
-            "{place}: the script needs more than its {} bytes of memory",
+            "{place}: the script needs more than its {} bytes of memory; raise `ScriptLimits::memory_bytes`",
             limits.memory_bytes
         )),
         _ => Error::new(format_args!("{place}: {reason}")),

@@ -4,8 +4,8 @@ use super::listing::{Listed, Position};
 use super::splitter::Mark;
 use super::text::Consumed;
 use crate::engine::{Block, Saved, store};
-use crate::error::{Place, Result};
-use crate::record::Rows;
+use crate::error::{ErrorKind, Place, Result};
+use crate::record::{FromRows, Rows};
 
 /// Consecutive records of one file.
 #[derive(Default)]
@@ -23,6 +23,16 @@ pub struct FileBlock {
 }
 
 impl FileBlock {
+    /// Skipping a trailer would skip the check that the file is complete.
+    #[inline(always)]
+    pub(crate) fn decode<'a, T: FromRows<'a>>(&'a self, index: usize) -> Result<T> {
+        let decoded = self.rows.decode(index);
+        decoded.map_err(|error| match self.trailer == Some(index) {
+            true => error.with_kind(ErrorKind::Fatal),
+            false => error,
+        })
+    }
+
     /// Where the `index`th item starts, or else where the last ends.
     fn start_of(&self, index: usize) -> Mark {
         match (index < self.items()).then(|| self.rows.item(index)) {

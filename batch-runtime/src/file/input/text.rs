@@ -71,6 +71,8 @@ impl<'a> TextFile<'a> {
     /// Appends more text: at least about `wanted` bytes, unless the file ends.
     pub fn fill(&mut self, text: &mut String, wanted: usize) -> Result {
         let wanted = wanted.max(READ_BYTES);
+        // An invalid sequence may have begun in the read before.
+        let earlier: [u8; 8] = self.raw.last_chunk().copied().unwrap_or_default();
         self.raw.clear();
         self.raw.reserve(wanted);
         let read = (&mut self.file)
@@ -91,9 +93,8 @@ impl<'a> TextFile<'a> {
                 DecoderResult::InputEmpty => break,
                 DecoderResult::OutputFull => {}
                 DecoderResult::Malformed(length, after) => {
-                    let first = self
-                        .raw
-                        .get(done.saturating_sub(usize::from(length + after)));
+                    let mut backwards = earlier.iter().chain(&self.raw[..done]).rev();
+                    let first = backwards.nth(usize::from(length + after) - 1);
                     let offset = self.decoded_bytes + (text.len() - start) as u64;
                     self.malformed
                         .push_back((offset, first.copied().unwrap_or_default()));

@@ -154,9 +154,11 @@ impl<'a> Spread<'a> {
         summary.count += 1;
         for (total, amount) in summary.totals.iter_mut().zip(&amounts) {
             // Near its limit, a decimal's sum is rounded instead of refused.
-            let exact = total
-                .checked_add(*amount)
-                .filter(|sum| sum.checked_sub(*amount) == Some(*total));
+            let exact = total.checked_add(*amount).filter(|sum| {
+                sum.scale() >= total.scale().max(amount.scale())
+                    || sum.checked_sub(*amount) == Some(*total)
+                        && sum.checked_sub(*total) == Some(*amount)
+            });
             *total = exact
                 .ok_or("it has more than 28 digits")
                 .while_trying(format_args!("add up a total of {name}"))?;

@@ -120,6 +120,6 @@ impl<'a, T: DelimitedRecord + FromRows<'a>> Decode<'a, T> for Input<Delimited> {
 
     #[inline(always)]
     fn decode(block: &'a FileBlock, index: usize) -> Result<T> {
-        block.rows.decode(index)
+        block.decode(index)
     }
 }

@@ -46,7 +46,7 @@ impl<'a, T: FixedLengthRecord + FromRows<'a>> Decode<'a, T> for Input<FixedLengt
 
     #[inline(always)]
     fn decode(block: &'a FileBlock, index: usize) -> Result<T> {
-        block.rows.decode(index)
+        block.decode(index)
     }
 }
 
