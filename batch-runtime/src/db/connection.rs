@@ -131,6 +131,14 @@ impl Connection {
         }
     }
 
+    /// The error over which the open transaction was lost, if it was.
+    pub fn lost(&self) -> Option<&Error> {
+        match &self.transaction {
+            Transaction::Lost(error) => Some(error),
+            _ => None,
+        }
+    }
+
     /// Ends any other session of this database that is inside a `begin_as(tag)` transaction.
     pub fn evict(&mut self, tag: u64) -> Result {
         self.guarded(|driver| driver.evict(tag))

@@ -96,17 +96,8 @@ impl<'a> Checkpoint<'a> {
         let tx = self.tx.insert(tx);
         if !std::mem::replace(&mut self.is_open, true) {
             tx.connection().begin_as(self.key.tag())?;
-            let claim = format!(
-                "update batch_checkpoint set seq = seq + 1 where {} and owner = :owner and seq = :seq",
-                Key::MATCH
-            );
-            let values = self.key.with([
-                ("owner", self.job.run.owner.as_str().into()),
-                ("seq", self.seq.into()),
-            ]);
-            if tx.connection().execute(&claim, &values)? != 1 {
-                return Err(Run::replaced());
-            }
+            // It changes nothing, since on MySQL a change of the schema would commit it early.
+            update_own(tx.connection(), self.job, self.key, self.seq, None)?;
             self.job.crash_point("after claiming the checkpoint")?;
         }
         Ok(tx)
@@ -114,17 +105,10 @@ impl<'a> Checkpoint<'a> {
 
     /// Commits the open transaction, with the step's new progress.
     pub fn commit(&mut self, mut progress: Progress, entries: &Entries) -> Result {
-        let (job, key) = (self.job, self.key);
+        let (job, key, seq) = (self.job, self.key, self.seq);
         let connection = self.tx()?.connection();
         entries.append(connection, key, &mut progress.journal_entries)?;
-        let update = format!(
-            "update batch_checkpoint set progress = :progress where {}",
-            Key::MATCH
-        );
-        connection.execute(
-            &update,
-            &key.with([("progress", store(&progress, VERSION)?.to_string().into())]),
-        )?;
+        update_own(connection, job, key, seq, Some(&progress))?;
         job.crash_point("before a commit")?;
         if let Err(error) = connection.commit() {
             self.in_doubt = Some(progress);
@@ -147,6 +131,12 @@ impl<'a> Checkpoint<'a> {
                 .take()
                 .and_then(|mut tx| tx.connection().rollback().ok().map(|()| tx));
         }
+    }
+
+    /// The transient error that has cost the open transaction, whatever a function made of it.
+    pub fn interruption(&mut self) -> Option<Error> {
+        let lost = self.tx.as_mut()?.connection().lost()?;
+        (lost.kind() == ErrorKind::Transient).then(|| lost.clone())
     }
 
     /// After a failed transaction: passes on an error that isn't transient; otherwise waits, and
@@ -206,6 +196,31 @@ impl<'a> Checkpoint<'a> {
     }
 }
 
+/// Locks the row if it is still this launch's, and with `next` advances it.
+fn update_own(
+    connection: &mut Connection,
+    job: &Job,
+    key: Key<'_>,
+    seq: i64,
+    next: Option<&Progress>,
+) -> Result {
+    let owner = job.run.owner.as_str();
+    let mut values = key.with([("owner", owner.into()), ("seq", seq.into())]);
+    let mut change = "seq = seq";
+    if let Some(progress) = next {
+        change = "seq = seq + 1, progress = :progress";
+        values.push(("progress", store(progress, VERSION)?.to_string().into()));
+    }
+    let update = format!(
+        "update batch_checkpoint set {change} where {} and owner = :owner and seq = :seq",
+        Key::MATCH
+    );
+    match connection.execute(&update, &values)? {
+        1 => Ok(()),
+        _ => Err(Run::replaced()),
+    }
+}
+
 fn take_over(connection: &mut Connection, job: &Job, key: Key<'_>) -> Result<(i64, Progress)> {
     if job.run.resumes.is_some() {
         job.run.confirm_ownership()?;
@@ -220,7 +235,8 @@ fn take_over(connection: &mut Connection, job: &Job, key: Key<'_>) -> Result<(i6
     let (seq, mut progress) = stored
         .as_ref()
         .map_or_else(Default::default, |row| (row.seq + 1, row.progress.clone()));
-    progress.starts += 1;
+    // The row is ours already if only the answer to this commit was lost.
+    progress.starts += u32::from(stored.as_ref().is_none_or(|row| row.owner != job.run.owner));
     let write = match stored {
         Some(_) => format!(
             "update batch_checkpoint set owner = :owner, seq = :seq, progress = :progress where {}",

@@ -130,6 +130,20 @@ impl<'a, 'j> Committer<'a, 'j> {
         Ok(Some(count))
     }
 
+    /// After the function has failed: an earlier item that is to be skipped, and whose trace in the
+    /// function's memory may be why. The transaction must then be rolled back.
+    pub fn misleading_item(&mut self, piece: &Piece) -> Option<(usize, Error)> {
+        let policy = &self.shared.policy;
+        if self.memory == Memory::None || self.statements.is_empty() || policy.skip_limit == 0 {
+            return None;
+        }
+        let (tx, withdrawn) = (self.checkpoint.tx().ok()?, piece.withdrawn());
+        let refusal = self
+            .statements
+            .write_until_refused(tx, piece, &withdrawn, piece.items.start);
+        refusal.ok()?.filter(|(_, error)| policy.can_skip(error))
+    }
+
     /// False if a piece has changed so that the transaction must start again.
     fn attempt(&mut self, pieces: &mut [Piece], state: &Snapshot) -> Result<bool> {
         let clock = Instant::now();
@@ -240,7 +254,7 @@ impl<'a, 'j> Committer<'a, 'j> {
         for (lane, writer) in &mut self.writers {
             let records = piece.staging.of(*lane, piece.items.clone(), &withdrawn);
             if !records.is_empty() {
-                writer.append(records)?;
+                writer.append(records).map_err(not_retried)?;
                 self.shared.job.crash_point("after appending to a file")?;
             }
         }
@@ -252,7 +266,7 @@ impl<'a, 'j> Committer<'a, 'j> {
         progress.writers = self
             .writers
             .iter_mut()
-            .map(|(_, writer)| writer.sync())
+            .map(|(_, writer)| writer.sync().map_err(not_retried))
             .collect::<Result<_>>()?;
         if let Some((block, items)) = &self.draft.last {
             progress.position = Some(block.position(*items)?);
@@ -348,6 +362,14 @@ pub(super) fn publish(
         Ok(())
     })?;
     Ok(files)
+}
+
+/// Only the database's errors start a transaction again: what was written ahead can't be replayed.
+fn not_retried(error: Error) -> Error {
+    match error.kind() {
+        ErrorKind::Transient => error.with_kind(ErrorKind::Fatal),
+        _ => error,
+    }
 }
 
 fn expect_writers(progress: &Progress, writers: &PlainWriters) -> Result {

@@ -19,9 +19,7 @@ impl Savepoint {
                 .connection()
                 .script("release savepoint batch_item")
                 .map(|()| Ok(value)),
-            Err(error) if matches!(error.kind(), ErrorKind::Transient | ErrorKind::Fatal) => {
-                Err(error)
-            }
+            Err(error) if error.kind() == ErrorKind::Fatal => Err(error),
             Err(error) => match tx
                 .connection()
                 .script("rollback to savepoint batch_item; release savepoint batch_item")

@@ -77,9 +77,6 @@ pub(super) fn run<'a, T>(
         step: name,
         filtered_by: &checkpoint.progress.filtered_by,
     });
-    listeners
-        .iter()
-        .for_each(|listener| listener.after_step(job, name, status, counts));
     let record = StepRecord {
         name: name.into(),
         status,
@@ -89,6 +86,9 @@ pub(super) fn run<'a, T>(
         data_source,
     };
     let recorded = job.run.end_step(ordinal, &record);
+    listeners
+        .iter()
+        .for_each(|listener| listener.after_step(job, name, status, counts));
     outcome.and_then(|value| recorded.map(|()| value))
 }
 

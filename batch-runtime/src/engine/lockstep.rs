@@ -9,7 +9,7 @@ use super::mapper::Mapper;
 use super::piece::{Batch, Input, Piece};
 use super::source::{Block, Reader};
 use super::state::State;
-use crate::error::{Context, Error, ErrorKind, Result};
+use crate::error::{Context, Error, Result};
 
 pub(super) fn run<R: Reader, E, S: State>(
     input: Input<R>,
@@ -82,17 +82,20 @@ impl<B: Block, E, S: State> Turns<'_, '_, '_, '_, B, E, S> {
                     continue;
                 }
             };
-            let (mut piece, has_failed) = self.mapper.map(batch, items.clone(), &refused, tx);
-            if piece.ending.is_none() && piece.items == items {
-                piece.ending.clone_from(&ending);
-            }
-            let is_transient = |error: &mut Error| {
-                memory == Memory::Transaction && error.kind() == ErrorKind::Transient
-            };
-            if let Some(error) = piece.ending.take_if(is_transient) {
+            let (mut piece, failure) = self.mapper.map(batch, items.clone(), &refused, tx);
+            if let Some(error) = self.committer.checkpoint.interruption() {
                 self.committer.checkpoint.recover(error)?;
                 self.mapper.state.restore(&committed);
                 continue;
+            }
+            let has_failed = failure.is_some();
+            if let Some(error) = failure {
+                match self.committer.misleading_item(&piece) {
+                    Some(refusal) => (piece.refused, piece.items) = (vec![refusal], items.clone()),
+                    None => piece.fail_at(piece.items.end, chunk, error),
+                }
+            } else if piece.ending.is_none() && piece.items == items {
+                piece.ending.clone_from(&ending);
             }
             if piece.items.is_empty() {
                 self.committer.checkpoint.rollback();
@@ -114,9 +117,7 @@ impl<B: Block, E, S: State> Turns<'_, '_, '_, '_, B, E, S> {
             (items, ending) = (piece.items, piece.ending);
             if let Some((index, error)) = piece.refused.pop() {
                 let chunk_end = (index + 1).next_multiple_of(chunk);
-                if chunk_end < items.end {
-                    (items.end, ending) = (chunk_end, None);
-                }
+                (items.end, ending) = (chunk_end.min(items.end), None);
                 self.stride = items.len().next_multiple_of(chunk);
                 refused.push((index, error));
                 refused.sort_by_key(|(index, _)| *index);

@@ -66,14 +66,15 @@ struct Pass<'a, B, S: State> {
 
 impl<B: Block, E, S: State> Mapper<'_, B, E, S> {
     /// Processes the chunks of `items` until one fails, the job is stopped, or it is time to hand
-    /// the results on. Also tells whether an item failed, which leaves the state ahead of the piece.
+    /// the results on. An error is that of the item after the piece, whose chunk is still to be
+    /// dropped.
     pub fn map(
         &mut self,
         batch: &Batch<B>,
         items: Range<usize>,
         refused: &[(usize, Error)],
         tx: Option<&mut Tx>,
-    ) -> (Piece, bool) {
+    ) -> (Piece, Option<Error>) {
         let Shared {
             job, policy, pace, ..
         } = self.shared;
@@ -99,8 +100,10 @@ impl<B: Block, E, S: State> Mapper<'_, B, E, S> {
             tx,
             undo,
         };
-        // Calling the function again for earlier items would repeat their writes to the transaction.
-        let marks_each_item = outlives_errors && (S::CHEAP_MARK || pass.tx.is_some());
+        // Calling the function again for earlier items would repeat their writes to the transaction,
+        // or meet new transient errors.
+        let marks_each_item =
+            outlives_errors && (S::CHEAP_MARK || pass.tx.is_some() || policy.retry > 0);
         let is_plain = self.shared.listeners.is_empty() && refused.is_empty() && pass.tx.is_none();
         let (clock, started, mut next) = (Instant::now(), pace.beat(), items.start);
 
@@ -133,13 +136,10 @@ impl<B: Block, E, S: State> Mapper<'_, B, E, S> {
             Ok(())
         });
 
-        let (mut piece, has_failed) = (pass.piece, outcome.is_err());
+        let mut piece = pass.piece;
         piece.items.end = next;
-        if let Err(error) = outcome {
-            piece.fail_at(next, policy.chunk, error);
-        }
         pace.learn(piece.items.len(), clock.elapsed(), piece.staging.bytes);
-        (piece, has_failed)
+        (piece, outcome.err())
     }
 
     #[inline(always)]
@@ -202,10 +202,11 @@ impl<B: Block, E, S: State> Mapper<'_, B, E, S> {
     fn cope(&mut self, pass: &mut Pass<'_, B, S>, index: usize, mut error: Error) -> Result {
         let policy = &self.shared.policy;
         let mut backoff = Backoff::limited(policy.retry);
-        // A transaction that met a transient error is lost, so its whole chunk is retried instead.
+        // After a lost transaction, the whole chunk is retried instead.
+        let is_usable = |tx: &mut Tx| tx.connection().lost().is_none();
         while policy.retry > 0
             && policy.can_retry(&error)
-            && (pass.tx.is_none() || error.kind() != ErrorKind::Transient)
+            && pass.tx.as_deref_mut().is_none_or(is_usable)
         {
             backoff.wait(error)?;
             self.undo(pass, index)?;
@@ -234,17 +235,26 @@ impl<B: Block, E, S: State> Mapper<'_, B, E, S> {
         Ok(())
     }
 
-    /// Puts the state back to what it was before the item.
+    /// Puts the state and the staged results back to what they were before the item.
     fn undo(&mut self, pass: &mut Pass<'_, B, S>, index: usize) -> Result {
+        let Piece {
+            staging, filtered, ..
+        } = &mut pass.piece;
+        staging.forget_from(index);
         let Some((from, mark)) = pass.undo.as_ref().filter(|_| size_of::<S>() > 0) else {
             return Ok(());
         };
         self.state.restore(mark);
         if *from < index {
-            let mut unwanted = Staging::default();
+            // The function may answer differently now, and its results must agree with its state.
+            staging.forget_from(*from);
+            filtered.truncate(filtered.partition_point(|(at, _)| at < from));
             for earlier in *from..index {
-                unwanted.reset(self.shared.lanes);
-                self.call(pass.batch, earlier, &mut unwanted, None)?;
+                let blame = |error| pass.batch.origin(earlier).blame(error);
+                let handled = self.call(pass.batch, earlier, staging, None);
+                if handled.map_err(blame)? == Handled::Filtered {
+                    filtered.push((earlier, None));
+                }
             }
             pass.undo = Some((index, self.state.mark()));
         }

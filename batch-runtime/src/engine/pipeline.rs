@@ -61,7 +61,10 @@ impl<B: Block, E> Tasks<'_, B, E> {
                 if self.shared.pace.is_halted() {
                     return;
                 }
-                let (piece, _) = mapper.map(&batch, start..batch.items, &[], None);
+                let (mut piece, failure) = mapper.map(&batch, start..batch.items, &[], None);
+                if let Some(error) = failure {
+                    piece.fail_at(piece.items.end, self.shared.policy.chunk, error);
+                }
                 let is_last = piece.ending.is_some();
                 start = piece.items.end;
                 if results.send(piece).is_err() || is_last {

@@ -111,7 +111,7 @@ impl<'a, B: Block + Default> Feed<'a, B> {
             next_check,
             started,
         };
-        let outcome = reader.read(position, &mut feed);
+        let outcome = super::guarded(|| reader.read(position, &mut feed));
         let unfinished = if outcome.is_ok() {
             0
         } else {

@@ -74,6 +74,17 @@ impl Staging {
         self.bytes = 0;
     }
 
+    /// Drops the records of `item` and all later ones.
+    pub(super) fn forget_from(&mut self, item: usize) {
+        for buffer in &mut self.lanes {
+            let marks = &mut buffer.marks;
+            marks.truncate(marks.partition_point(|mark| (mark.item as usize) < item));
+            let end = marks.last().map_or(0, |mark| mark.end as usize);
+            buffer.bytes.truncate(end);
+            buffer.values.truncate(end);
+        }
+    }
+
     /// The records of `items`, but for the `withdrawn` ones, which are in order.
     pub(super) fn of<'a>(
         &'a self,

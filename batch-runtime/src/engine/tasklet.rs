@@ -34,13 +34,12 @@ pub fn run_tasklet_in<T: Stored>(
     mut tasklet: impl FnMut(&mut Tx) -> Result<T>,
 ) -> Result<T> {
     run(job, &policy, Some(database.clone()), |checkpoint| {
-        // A transient error is the transaction's, and `Checkpoint::update` retries those.
-        let result = retried(&policy, || match checkpoint.tx().and_then(&mut tasklet) {
-            Err(error) if error.kind() != ErrorKind::Transient => {
-                checkpoint.rollback();
-                Err(error)
+        // The inner error is the transaction's, and `Checkpoint::update` retries those.
+        let result = retried(&policy, || {
+            match (checkpoint.tx().map(&mut tasklet), checkpoint.interruption()) {
+                (_, Some(error)) | (Err(error), None) => Ok(Err(error)),
+                (Ok(outcome), None) => outcome.map(Ok).inspect_err(|_| checkpoint.rollback()),
             }
-            outcome => Ok(outcome),
         })??;
         stored(&result)
     })
