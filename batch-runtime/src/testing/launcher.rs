@@ -1,5 +1,4 @@
-use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
@@ -131,7 +130,8 @@ impl<'a> Launcher<'a> {
 
     /// Runs it so that the `nth` item that it processes, from 1, fails its step.
     pub fn run_and_fail_item(&self, nth: u64) -> Outcome {
-        self.run_with(None, Some(Arc::new(FailingItem(nth.into()))))
+        let met = Mutex::default();
+        self.run_with(None, Some(Arc::new(FailingItem { nth, met })))
     }
 
     fn run_with(
@@ -211,12 +211,18 @@ impl Console for Captured {
     }
 }
 
-/// Counts down to the item that fails.
-struct FailingItem(AtomicU64);
+/// Fails one item, however often the engine goes back over it and those before it.
+struct FailingItem {
+    nth: u64,
+    /// The order in which the items came, by step and number.
+    met: Mutex<HashMap<(String, u64), u64>>,
+}
 
 impl Listener for FailingItem {
-    fn on_read(&self, _: &Job, _: &str, _: Origin<'_>) {
-        if self.0.fetch_sub(1, Ordering::Relaxed) == 1 {
+    fn on_read(&self, _: &Job, step: &str, item: Origin<'_>) {
+        let mut met = self.met.lock().unwrap_or_else(PoisonError::into_inner);
+        let next = met.len() as u64 + 1;
+        if *met.entry((step.into(), item.number())).or_insert(next) == self.nth {
             // Unlike `panic!`, this prints nothing.
             std::panic::resume_unwind(Box::new("the test fails this item"));
         }

@@ -27,7 +27,8 @@ pub struct Sandbox {
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Contents {
-    /// Each file by its path in the folder, with `{dir}` for the folder's own path.
+    /// Each file by its path in the folder, with `{dir}` for the folder's own path and
+    /// `{database}` for the name of a database on a server.
     pub files: BTreeMap<PathBuf, String>,
     /// Each of the application's tables, with its rows sorted and spelt as by [`Sandbox::rows`].
     pub tables: BTreeMap<String, Vec<String>>,
@@ -202,7 +203,10 @@ impl Sandbox {
     }
 
     pub(super) fn relative(&self, text: &str) -> String {
-        text.replace(&self.folder.display().to_string(), "{dir}")
+        let text = text.replace(&self.folder.display().to_string(), "{dir}");
+        // MySQL names the database in the reason for a refusal.
+        let names = self.created.iter().map(|(name, _)| name);
+        names.fold(text, |text, name| text.replace(name, "{database}"))
     }
 }
 
