@@ -14,7 +14,7 @@ pub fn wait_until(mut condition: impl FnMut() -> bool) {
     let clock = Instant::now();
     while !condition() {
         assert!(clock.elapsed() < PATIENCE, "waited in vain");
-        std::thread::sleep(Duration::from_millis(2));
+        std::thread::sleep(Duration::from_millis(5));
     }
 }
 
@@ -82,7 +82,7 @@ impl Process {
     /// Reads a held job's output slowly, so that the job has time to notice a request to stop.
     pub fn drain(mut self) -> Ended {
         let (mut pipe, mut printed) = (self.child.stdout.take().unwrap(), Vec::new());
-        wait_until(|| pipe.by_ref().take(4096).read_to_end(&mut printed).unwrap() == 0);
+        wait_until(|| pipe.by_ref().take(8192).read_to_end(&mut printed).unwrap() == 0);
         Ended {
             stdout: String::from_utf8(printed).unwrap(),
             ..self.finish()

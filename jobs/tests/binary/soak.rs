@@ -4,7 +4,7 @@
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use crate::process::{Launch, wait_until};
+use crate::process::{Launch, Process, wait_until};
 use crate::site::{Db, SHORT_LEASE, Site, counts};
 use crate::workload::{Kind, Workload};
 
@@ -77,7 +77,7 @@ impl Soak {
     fn run(&mut self, kills: u64) {
         let clock = Instant::now();
         self.launch(true).run().exits(0);
-        let mut undisturbed = clock.elapsed();
+        let mut longest_life = clock.elapsed() / 3;
         self.check();
         while self.site.db != Db::Sqlite
             && self.tally.server_restarts * KILLS_PER_SERVER_RESTART < kills
@@ -86,10 +86,10 @@ impl Soak {
             self.check();
         }
         while self.tally.kills < kills {
-            let launches = self.kill_until_complete(kills, undisturbed);
+            let launches = self.kill_until_complete(kills, longest_life);
             self.check();
-            // The machine's load changes, and about four launches an instance reach every phase.
-            undisturbed = undisturbed.mul_f64(if launches > 4 { 1.1 } else { 0.9 });
+            // The machine's load changes, and a few launches an instance reach every phase.
+            longest_life = longest_life.mul_f64(if launches > 5 { 1.2 } else { 0.8 });
         }
     }
 
@@ -100,16 +100,18 @@ impl Soak {
     }
 
     /// Returns the number of launches that one instance took.
-    fn kill_until_complete(&mut self, most_kills: u64, undisturbed: Duration) -> u32 {
+    fn kill_until_complete(&mut self, most_kills: u64, longest_life: Duration) -> u32 {
         let earlier = self.site.last_run()["id"].clone();
         let (mut is_new, mut launches) = (true, 0);
         loop {
             launches += 1;
-            let (mut process, clock) = (self.launch(is_new).start(), Instant::now());
+            let mut process = self.launch(is_new).start();
             if self.tally.kills < most_kills {
-                // It widens, so that every instance gets to its end.
-                let life =
-                    undisturbed.mul_f64(self.random.f64() * (0.6 + 0.1 * f64::from(launches)));
+                // Timed from the start alone, most kills would hit the wait for the lease.
+                if self.random.bool() {
+                    self.await_rows(&mut process, self.work.rows_stored(&self.site) + 1);
+                }
+                let (clock, life) = (Instant::now(), longest_life.mul_f64(self.random.f64()));
                 wait_until(|| clock.elapsed() >= life || !process.is_running());
                 process.kill();
             }
@@ -120,8 +122,9 @@ impl Soak {
             }
             let run = self.site.last_run();
             is_new = run["id"] == earlier;
+            let committed = if is_new { 0 } else { counts(&run)[0] };
             self.tally.kills += 1;
-            self.tally.midway += u64::from((1..self.work.items).contains(&counts(&run)[0]));
+            self.tally.midway += u64::from((1..self.work.items).contains(&committed));
             if !is_new && run["status"] == "COMPLETED" {
                 return launches;
             }
@@ -130,17 +133,9 @@ impl Soak {
 
     /// The job must ride it out by itself.
     fn restart_the_server_under_an_instance(&mut self) {
-        let earlier = self.site.last_run()["id"].clone();
-        // Sometimes before the first commit, which even the fastest machine leaves time for.
-        let at = self
-            .random
-            .u64(..self.work.items * 2 / 3)
-            .saturating_sub(self.work.items / 6);
         let mut process = self.launch(true).start();
-        wait_until(|| {
-            let run = self.site.last_run();
-            run["id"] != earlier && counts(&run)[0] >= at || !process.is_running()
-        });
+        let rows = self.random.u64(1..self.work.items / 2);
+        self.await_rows(&mut process, rows);
         let script = concat!(env!("CARGO_MANIFEST_DIR"), "/../scripts/databases");
         let mut restart = Command::new(script);
         restart.args(["restart", &format!("{:?}", self.site.db).to_lowercase()]);
@@ -156,6 +151,10 @@ impl Soak {
         process.signal("CONT");
         restarting.finish().exits(0);
         process.finish().exits(0);
+    }
+
+    fn await_rows(&self, process: &mut Process, rows: u64) {
+        wait_until(|| self.work.rows_stored(&self.site) >= rows || !process.is_running());
     }
 
     fn check(&mut self) {

@@ -87,10 +87,10 @@ impl Workload {
             ..Self::default()
         };
         // Each database stores something in a date column that is no date.
-        let (schema, insert, no_date) = match site.db {
-            Db::Sqlite => ("app.", "insert", "soon"),
-            Db::Postgres => ("", "insert", "infinity"),
-            Db::MySql => ("", "insert ignore", "0000-00-00"),
+        let (schema, analyze, insert, no_date) = match site.db {
+            Db::Sqlite => ("app.", "analyze", "insert", "soon"),
+            Db::Postgres => ("", "analyze", "insert", "infinity"),
+            Db::MySql => ("", "analyze table", "insert ignore", "0000-00-00"),
         };
         let (mut employees, mut punches) = (Vec::new(), Vec::new());
         let (mut report, mut absent) = (String::from("POINT SHEETS\n"), String::new());
@@ -156,6 +156,8 @@ impl Workload {
                 site.execute(&format!("{insert} into {table} values {}", rows.join(",")));
             }
         }
+        // With the statistics of an empty table, a server joins without the index.
+        site.execute(&format!("{analyze} employee; {analyze} point_registry"));
         work
     }
 
@@ -198,7 +200,14 @@ impl Workload {
             .iter()
             .map(|(name, _)| *name)
             .chain(["rejects.jsonl"]);
-        assert_eq!(site.files("out"), Vec::from_iter(names));
+        let mut found = site.files("out");
+        // A kill while the reject file is being written leaves its draft behind.
+        found.retain(|name| !name.starts_with(".tmp"));
+        assert_eq!(found, Vec::from_iter(names));
+    }
+
+    pub fn rows_stored(&self, site: &Site) -> u64 {
+        self.table.map_or(0, |(table, _)| site.count(table))
     }
 
     /// Removes what the job has written.
