@@ -40,7 +40,7 @@ impl Lock {
     }
 
     /// Shared, so that two reports don't take each other for the owner.
-    pub fn is_free(self) -> bool {
+    pub fn is_free(&self) -> bool {
         self.file.try_lock_shared().is_ok()
     }
 

@@ -206,7 +206,7 @@ impl Repository {
     /// Whether the owner of a run that is recorded as running has gone.
     pub(super) fn owner_is_gone(&self, fingerprint: &str, lease_has_ended: bool) -> bool {
         self.lock(fingerprint)
-            .is_ok_and(|lock| lock.map_or(lease_has_ended, Lock::is_free))
+            .is_ok_and(|lock| lock.map_or(lease_has_ended, |lock| lock.is_free()))
     }
 
     fn lock(&self, fingerprint: &str) -> Result<Option<Lock>> {

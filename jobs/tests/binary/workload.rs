@@ -279,5 +279,8 @@ pub fn long_print(site: &Site) -> (&'static str, u64) {
     let (items, name) = (4_000, "x".repeat(1_000));
     let lines = (1..=items).map(|n| format!("0,{name},L,30,c{n}@example.com,1.00\n"));
     site.write("mixed.txt", &String::from_iter(lines));
-    ("multipleFormatsFileJob input=mixed.txt --chunk 10", items)
+    (
+        "multipleFormatsFileJob input=mixed.txt --chunk 10 --threads 1",
+        items,
+    )
 }
