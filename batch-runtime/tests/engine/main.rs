@@ -1,0 +1,20 @@
+//! The engine's guarantees on real databases. The tests on servers are `#[ignore]`d: see
+//! `docs/databases.md`.
+
+#[macro_use]
+#[path = "../sql/each_database.rs"]
+mod each_database;
+
+mod chunks;
+mod connections;
+mod crashes;
+mod custom;
+mod jobs;
+mod model;
+mod restart;
+mod retry;
+mod skips;
+mod state;
+mod support;
+mod threads;
+mod transactions;
