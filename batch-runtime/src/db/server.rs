@@ -246,6 +246,10 @@ impl<S: Server> Drop for Session<S> {
 pub(super) fn failure<S: Server>(error: sqlx::Error) -> Error {
     match error {
         sqlx::Error::Database(refusal) => S::refusal(&*refusal),
+        // The TLS library's own words for this are a link to its manual.
+        sqlx::Error::Io(cause) if cause.kind() == std::io::ErrorKind::UnexpectedEof => {
+            Error::transient("lost the database connection: the server closed it")
+        }
         sqlx::Error::Io(cause) => {
             Error::transient(format_args!("lost the database connection: {cause}"))
         }

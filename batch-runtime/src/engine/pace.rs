@@ -12,6 +12,8 @@ pub(super) const COMMIT_INTERVAL: Duration = Duration::from_millis(100);
 pub(super) const BLOCK_BYTES: usize = 384 << 10;
 /// Where each block is a commit of its own, it must be worth the syncs.
 const COMMIT_BLOCK_BYTES: usize = 6 << 20;
+/// For a database's bulk loader.
+const LARGE_BLOCK_BYTES: usize = 3 * BLOCK_BYTES;
 const BLOCK_TIME: Duration = Duration::from_millis(5);
 
 pub(super) struct Pace<'a> {
@@ -38,6 +40,10 @@ impl<'a> Pace<'a> {
             adapts,
             halted: false.into(),
         }
+    }
+
+    pub fn enlarge_blocks(&mut self) {
+        self.bytes = self.bytes.max(LARGE_BLOCK_BYTES);
     }
 
     #[inline(always)]

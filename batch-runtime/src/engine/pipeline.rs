@@ -83,7 +83,7 @@ pub(super) fn run<R: Reader, E>(
     workers: impl FnOnce(&Tasks<'_, R::Block, E>),
 ) -> Result {
     let shared = committer.shared;
-    let (ticket_sender, tickets) = sync_channel(QUEUED_BLOCKS);
+    let (ticket_sender, tickets) = sync_channel(QUEUED_BLOCKS * BLOCK_BYTES / shared.pace.bytes);
     let (task_sender, queue) = channel();
     std::thread::scope(|scope| {
         scope.spawn(move || read(input, shared, &ticket_sender, task_sender));
@@ -119,7 +119,7 @@ fn read<R: Reader>(
 ) {
     let outcome = input.drain(&shared.pace, |batch| {
         let (results, pieces) = sync_channel(1);
-        let ballast = (batch.block.bytes() / BLOCK_BYTES)
+        let ballast = (batch.block.bytes() / shared.pace.bytes)
             .saturating_sub(1)
             .min(QUEUED_BLOCKS / 2);
         tickets

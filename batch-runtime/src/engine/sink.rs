@@ -81,6 +81,9 @@ pub(crate) trait SqlWriter: Send {
     /// The one table that it changes, if that is known. Writers that may meet in a table are run
     /// item by item, so that the result doesn't depend on where commits fall.
     fn table(&self) -> Option<&str>;
+
+    /// Whether a write costs so much to start, and so little a record, that blocks should be larger.
+    fn prefers_large_blocks(&self) -> bool;
 }
 
 /// The writers of one step, which its sinks add as they open.

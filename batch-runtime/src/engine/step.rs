@@ -267,11 +267,15 @@ fn share<'a>(
         .plain
         .iter()
         .any(|(_, writer)| !writer.replay_is_harmless());
-    let pace = Pace::new(
+    let mut pace = Pace::new(
         job,
         policy.chunk,
         memory == Memory::State && !policy.commit_each_chunk,
     );
+    let mut sql = writers.sql.iter();
+    if sql.any(|(_, writer)| writer.prefers_large_blocks()) {
+        pace.enlarge_blocks();
+    }
     Shared {
         job,
         policy,

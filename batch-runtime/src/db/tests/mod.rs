@@ -17,6 +17,7 @@ use crate::field::{FromField, Value};
 
 /// A database with a table of its own, which holds rows 1 and 2.
 struct Fixture {
+    #[cfg_attr(not(feature = "server"), expect(dead_code))]
     url: String,
     database: Database,
     table: String,

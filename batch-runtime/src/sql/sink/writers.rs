@@ -36,6 +36,11 @@ impl SqlWriter for StatementWriter {
     fn table(&self) -> Option<&str> {
         self.table.as_deref()
     }
+
+    /// For each COPY, the server spends on its buffers about as long as on a thousand rows.
+    fn prefers_large_blocks(&self) -> bool {
+        matches!(self.method, Method::Copy(_))
+    }
 }
 
 /// SQLite's prepared statements: one for `together` records, and one for each that is left over.
