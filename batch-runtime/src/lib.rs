@@ -22,6 +22,8 @@ mod counts;
 mod disk;
 mod error;
 mod launch;
+#[cfg(all(doctest, feature = "script"))]
+mod manual;
 mod repository;
 
 #[doc(hidden)]
@@ -34,7 +36,9 @@ pub use launch::App;
 
 /// All that a file of jobs needs: `use batch_runtime::prelude::*`.
 pub mod prelude {
-    pub use batch_macros::{Field, classify, delimited, fixed_length, group, job, row, sql, step, table, validate};
+    pub use batch_macros::{
+        Field, classify, delimited, fixed_length, group, job, row, sql, step, table, validate,
+    };
     pub use jiff::Timestamp;
     pub use jiff::civil::{Date, DateTime, Time};
     pub use rust_decimal::Decimal;
@@ -44,7 +48,6 @@ pub mod prelude {
     pub use crate::engine::Seen;
     pub use crate::field::Json;
     pub use crate::file::{FileSummary, LineEnd, from_file, from_files, stdout, to_file};
-    pub use crate::file::{from_file as input, from_files as inputs, to_file as output};
     pub use crate::job::{Counts, Job, Listener, Origin};
     pub use crate::memory::{Chain, discard, for_each_chunk, iter};
     pub use crate::record::validate::Validate;
