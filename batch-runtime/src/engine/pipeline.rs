@@ -16,9 +16,9 @@ use super::source::{Block, Reader};
 use crate::error::{Error, Result};
 
 /// Enough blocks to keep the workers busy during a commit.
-const QUEUED_BLOCKS: usize = 32;
+const QUEUED_BLOCKS: usize = 24;
 /// The most that waits for one commit.
-const HELD_BYTES: usize = 14 << 20;
+const HELD_BYTES: usize = 10 << 20;
 
 enum Ticket {
     Block {

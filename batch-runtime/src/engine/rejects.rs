@@ -78,8 +78,16 @@ pub(super) fn write_file(job: &Job) -> Result {
     if path.metadata().is_ok_and(|existing| !existing.is_file()) {
         return Err("it is not an ordinary file").on_path("write the rejects to", &path);
     }
+    // An earlier owner's draft: left by a kill, or about to be renamed over ours when it wakes.
+    let prefix = format!(".{}.rejects.", job.instance());
+    let drafts = crate::disk::starting_with(&folder.join(&prefix))?;
+    job.run.confirm_ownership()?;
+    for draft in drafts {
+        crate::disk::remove(&draft)?;
+    }
     // Readable by its owner alone, as it holds whole records.
-    let mut file = tempfile::NamedTempFile::new_in(folder).on_path("write", &path)?;
+    let draft = tempfile::Builder::new().prefix(&prefix).tempfile_in(folder);
+    let mut file = draft.on_path("write", &path)?;
     for (step, database) in &ledger.rejecting {
         for lines in (Key {
             instance: job.instance(),

@@ -38,11 +38,15 @@ convert!(
     i8,
     i16,
     i32,
-    i64,
     u8,
     u16,
     u32 as Integer,
     |n| Value::Integer(i64::from(*n)),
+    number::parse_integer
+);
+convert!(
+    i64 as Integer,
+    |n| Value::Integer(*n),
     number::parse_integer
 );
 convert!(

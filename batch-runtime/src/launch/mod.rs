@@ -169,6 +169,8 @@ fn conclude(job: &Job, operations: &Operations, outcome: Result) -> Result {
     });
     let tidied = outcome
         .and(told)
+        // A job may carry on after a step's error, and the parts may be its successor's by now.
+        .and_then(|()| job.run.confirm_ownership())
         .and_then(|()| operations.remove_parts(job.instance()));
     let (status, error) = (
         Status::after(&tidied),

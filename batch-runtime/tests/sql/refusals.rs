@@ -32,7 +32,10 @@ fn a_refused_item_leaves_the_table_and_the_file(db: &Db) {
     db.run(ITEM_TABLE);
     let calls = AtomicUsize::new(0);
     let write = |job: &Job| {
-        let sinks = (job.db()?.insert(), output(db.path("items.csv")).delimited());
+        let sinks = (
+            job.db()?.insert(),
+            to_file(db.path("items.csv")).delimited(),
+        );
         count_calls::run(job, iter(numbered(5, 4)), sinks, &calls)
     };
     let outcome = succeeds(db.steps(write).skip_limit(1).run());

@@ -200,10 +200,7 @@ impl Workload {
             .iter()
             .map(|(name, _)| *name)
             .chain(["rejects.jsonl"]);
-        let mut found = site.files("out");
-        // A kill while the reject file is being written leaves its draft behind.
-        found.retain(|name| !name.starts_with(".tmp"));
-        assert_eq!(found, Vec::from_iter(names));
+        assert_eq!(site.files("out"), Vec::from_iter(names));
     }
 
     pub fn rows_stored(&self, site: &Site) -> u64 {

@@ -200,15 +200,16 @@ impl<'a, 'f, S: Splitter> Records<'a, 'f, S> {
             }
             Found::Blank => return Ok(()),
         };
-        let entry = RowEntry {
+        // Built in each arm, so that the common one needn't pass it through memory.
+        let entry = || RowEntry {
             line,
             cell: cell as u32,
             start,
             lines_before,
         };
         match &self.keyed {
-            Some(keyed) => keyed.push(rows, entry, depth),
-            None => rows.rows.push(entry),
+            Some(keyed) => keyed.push(rows, entry(), depth),
+            None => rows.rows.push(entry()),
         }
         if self
             .reading

@@ -38,11 +38,14 @@ pub(super) struct TextFile<'a> {
     file: File,
     decoder: Decoder,
     raw: Vec<u8>,
+    /// The decoder touches all the room that it is given at each call, so it gets little.
+    piece: String,
+    line_is_malformed: bool,
     decoded_bytes: u64,
     pub size: u64,
     pub bytes_read: u64,
     pub is_at_end: bool,
-    /// Where the text has a stand-in for bytes that aren't valid, and the first of those bytes. The
+    /// Where a line first has a stand-in for bytes that aren't valid, and the first of those. The
     /// record around it is reported, and the others can still be read.
     pub malformed: VecDeque<(u64, u8)>,
 }
@@ -57,6 +60,8 @@ impl<'a> TextFile<'a> {
             file,
             decoder: encoding.new_decoder(),
             raw: Vec::with_capacity(READ_BYTES),
+            piece: String::with_capacity(8 << 10),
+            line_is_malformed: false,
             decoded_bytes: 0,
             bytes_read: 0,
             is_at_end: false,
@@ -73,21 +78,18 @@ impl<'a> TextFile<'a> {
         let wanted = wanted.max(READ_BYTES);
         // An invalid sequence may have begun in the read before.
         let earlier: [u8; 8] = self.raw.last_chunk().copied().unwrap_or_default();
-        self.raw.clear();
-        self.raw.reserve(wanted);
-        let read = (&mut self.file)
-            .take(wanted as u64)
-            .read_to_end(&mut self.raw);
-        self.bytes_read += read.while_trying(format_args!("read {}", self.name))? as u64;
-        self.is_at_end = self.raw.len() < wanted;
+        self.read(wanted)
+            .while_trying(format_args!("read {}", self.name))?;
         let (start, mut done) = (text.len(), 0);
         loop {
-            text.reserve(self.raw.len() - done + 16);
+            self.piece.clear();
             let (result, used) = self.decoder.decode_to_string_without_replacement(
                 &self.raw[done..],
-                text,
+                &mut self.piece,
                 self.is_at_end,
             );
+            text.push_str(&self.piece);
+            self.line_is_malformed = self.line_is_malformed && !self.piece.contains(['\n', '\r']);
             done += used;
             match result {
                 DecoderResult::InputEmpty => break,
@@ -96,13 +98,27 @@ impl<'a> TextFile<'a> {
                     let mut backwards = earlier.iter().chain(&self.raw[..done]).rev();
                     let first = backwards.nth(usize::from(length + after) - 1);
                     let offset = self.decoded_bytes + (text.len() - start) as u64;
-                    self.malformed
-                        .push_back((offset, first.copied().unwrap_or_default()));
+                    if !std::mem::replace(&mut self.line_is_malformed, true) {
+                        self.malformed
+                            .push_back((offset, first.copied().unwrap_or_default()));
+                    }
                     text.push(char::REPLACEMENT_CHARACTER);
                 }
             }
         }
         self.decoded_bytes += (text.len() - start) as u64;
+        Ok(())
+    }
+
+    fn read(&mut self, wanted: usize) -> std::io::Result<()> {
+        self.raw.resize(wanted, 0);
+        let mut filled = 0;
+        while filled < wanted && !self.is_at_end {
+            let count = self.file.read(&mut self.raw[filled..])?;
+            (filled, self.is_at_end) = (filled + count, count == 0);
+        }
+        self.raw.truncate(filled);
+        self.bytes_read += filled as u64;
         Ok(())
     }
 

@@ -207,11 +207,11 @@ impl Part {
         )
     }
 
-    pub fn with_file(
+    pub fn with_file<T>(
         &mut self,
         action: &str,
-        work: impl FnOnce(&mut File) -> std::io::Result<()>,
-    ) -> Result {
+        work: impl FnOnce(&mut File) -> std::io::Result<T>,
+    ) -> Result<T> {
         let file = self
             .file
             .as_mut()

@@ -31,14 +31,15 @@ impl Writer for PlainFile {
 
     fn finish(&mut self) -> Result<Saved> {
         let destination = self.part.destination.clone();
-        self.part
+        let stamp = self
+            .part
             .with_file("sync", |file| seal(file, &destination))?;
         let name = destination
             .file_name()
             .unwrap_or_default()
             .to_string_lossy()
             .into_owned();
-        let files = vec![(name, self.part.length)];
+        let files = vec![(name, stamp)];
         Finished {
             part: self.part.name.clone(),
             is_folder: false,

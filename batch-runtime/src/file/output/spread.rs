@@ -66,7 +66,6 @@ impl Framing {
 struct Target {
     summary: FileSummary,
     name: String,
-    length: u64,
     unwritten: Vec<u8>,
 }
 
@@ -141,7 +140,6 @@ impl<'a> Spread<'a> {
             self.targets.push(Target {
                 summary,
                 name,
-                length: 0,
                 unwritten: Vec::new(),
             });
         }
@@ -208,7 +206,6 @@ impl<'a> Spread<'a> {
             .filter(|target| !target.unwritten.is_empty())
         {
             let bytes = std::mem::take(&mut target.unwritten);
-            target.length += bytes.len() as u64;
             let file = OpenOptions::new()
                 .append(true)
                 .open(self.folder.join(&target.name));
@@ -226,10 +223,13 @@ impl<'a> Spread<'a> {
             );
         }
         self.flush()?;
+        let mut files = Vec::new();
         for Target { name, .. } in &self.targets {
             let file = OpenOptions::new().append(true).open(self.folder.join(name));
-            file.and_then(|file| seal(&file, &self.part.folder.join(name)))
+            let stamp = file
+                .and_then(|file| seal(&file, &self.part.folder.join(name)))
                 .on_path("sync", &self.part.shown.with_file_name(name))?;
+            files.push((name.clone(), stamp));
         }
         disk::sync_folder(&self.folder)?;
         disk::sync_folder(&self.part.folder)?;
@@ -242,11 +242,7 @@ impl<'a> Spread<'a> {
                 .into_owned(),
             is_folder: true,
             outdated: self.outdated(),
-            files: self
-                .targets
-                .into_iter()
-                .map(|target| (target.name, target.length))
-                .collect(),
+            files,
         })
     }
 

@@ -125,8 +125,16 @@ pub(super) fn study(
     let has_seen_enough = is_whole
         || text.len() > TOP_BYTES
         || samples.iter().any(|sample| sample.records.len() == SAMPLE);
+    // A quote left open hides the first record's end, but only from the right separator.
+    let may_be_in_quotes = !is_whole
+        && samples.iter().any(|sample| sample.records.is_empty())
+        && samples
+            .iter()
+            .flat_map(|sample| &sample.records)
+            .all(|record| record.fit(plan).is_none());
     match (has_seen_enough, delimiting.header_row) {
         (false, _) => Ok(None),
+        (true, false) if may_be_in_quotes => Ok(None),
         (true, true) => Err(missing_columns(&samples, plan)),
         (true, false) => by_fit(&samples, plan).map(|columns| Some((columns, start))),
     }
