@@ -91,6 +91,12 @@ fn an_open_quote_is_never_one_record_or_one_skip() {
 }
 
 #[test]
+fn an_open_quote_in_the_first_record_does_not_change_the_separator() {
+    let text = format!("1,\"Oak,1\n{}", OAK_AND_ELM.repeat(3000));
+    parts(text).fails(&["in:1: ", "quote is left open"]);
+}
+
+#[test]
 fn a_bad_record_names_its_cause_and_spares_the_others() {
     let text = "1,Oak,1.50\n3,\"Oak\"x,1\n4,Sofa,1099,99\n5,Sofa\n6,Sofa,1,\n,Sofa,1\n2,Elm,20\n";
     let kept = parts(text).skips(&[

@@ -49,6 +49,14 @@ fn invalid_bytes_spoil_only_their_record() {
 }
 
 #[test]
+fn a_long_run_of_invalid_bytes_is_one_bad_record() {
+    let valid = OAK_AND_ELM.repeat(1000);
+    let bytes = [&b"3,"[..], &[0xE9; 200_000], b",\n", valid.as_bytes()].concat();
+    let kept = parts(bytes).skips(&[&["in:1: field `name`", "0xE9"]]);
+    assert_eq!(kept, vec![oak_and_elm(); 1000].concat());
+}
+
+#[test]
 fn a_replacement_character_in_the_file_is_data() {
     assert_eq!(parts("1,\u{FFFD},\n").ok(), [part(1, "\u{FFFD}", "")]);
 }
