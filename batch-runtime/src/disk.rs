@@ -77,3 +77,14 @@ pub(crate) fn create_folder(folder: &Path) -> Result {
         .filter_map(Path::parent)
         .try_for_each(sync_folder)
 }
+
+/// Has the system start writing a file's new bytes to the disk, without waiting. Linux does that
+/// when it is told that they won't be needed; it is only a hint, and a sync reports any failure.
+pub(crate) fn start_writing_back(file: &std::fs::File, bytes: std::ops::Range<u64>) {
+    #[cfg(target_os = "linux")]
+    if let length @ Some(_) = std::num::NonZero::new(bytes.end - bytes.start) {
+        let _ = rustix::fs::fadvise(file, bytes.start, length, rustix::fs::Advice::DontNeed);
+    }
+    #[cfg(not(target_os = "linux"))]
+    let _ = (file, bytes);
+}

@@ -86,7 +86,7 @@ impl Dialect {
 
     fn text_literal(self, text: &str, out: &mut Vec<u8>) -> Result {
         let text = text.as_bytes();
-        if text.iter().any(|byte| matches!(byte, b'\'' | b'\\' | 0)) {
+        if memchr::memchr3(b'\'', b'\\', 0, text).is_some() {
             return self.escaped_literal(text, out);
         }
         out.push(b'\'');

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
+use super::ahead::Sealed;
 use super::checkpoint::{Checkpoint, Phase, Progress};
 use super::isolate::Statements;
 use super::journal::Entries;
@@ -31,21 +32,31 @@ pub(super) struct Committer<'a, 'j> {
     pub shared: &'a Shared<'a>,
     pub checkpoint: &'a mut Checkpoint<'j>,
     pub memory: Memory,
-    statements: Statements,
-    writers: PlainWriters,
-    draft: Draft,
+    pub statements: Statements,
+    pub writers: PlainWriters,
+    pub draft: Draft,
+    pub sealed: Option<Sealed>,
 }
 
 /// The next commit, as far as it is known.
 #[derive(Default)]
-struct Draft {
-    progress: Progress,
-    entries: Entries,
+pub(super) struct Draft {
+    pub progress: Progress,
+    pub entries: Entries,
     skipped: Vec<Error>,
     /// The last item so far: its block, and how many of the block's items it completes.
-    last: Option<(Arc<dyn Block>, usize)>,
+    pub last: Option<(Arc<dyn Block>, usize)>,
     pieces: usize,
     has_appended: bool,
+}
+
+impl Draft {
+    pub fn after(progress: Progress) -> Self {
+        Self {
+            progress,
+            ..Self::default()
+        }
+    }
 }
 
 /// A step's state as a commit stores it.
@@ -70,38 +81,11 @@ impl<'a, 'j> Committer<'a, 'j> {
             statements,
             writers,
             draft: Draft::default(),
+            sealed: None,
         };
         committer.draft.has_appended = true;
         committer.discard_draft()?;
         Ok(committer)
-    }
-
-    /// Whether pieces needn't be kept until their commit: nothing can refuse or wants to see them.
-    pub fn can_write_ahead(&self) -> bool {
-        self.statements.is_empty() && self.shared.listeners.is_empty()
-    }
-
-    pub fn write_ahead(&mut self, piece: &mut Piece) -> Result {
-        while !self.settle(piece)? {}
-        self.append(piece)
-    }
-
-    /// Commits what was written ahead.
-    pub fn commit_written(&mut self) -> Result {
-        if self.draft.last.is_none() {
-            return Ok(());
-        }
-        self.sync()?;
-        while let Err(error) = self
-            .checkpoint
-            .commit(self.draft.progress.clone(), &self.draft.entries)
-        {
-            if self.checkpoint.recover(error)? {
-                break;
-            }
-        }
-        self.committed(&[]);
-        Ok(())
     }
 
     /// Commits the first pieces, and returns their number. None if the function must process the
@@ -125,8 +109,10 @@ impl<'a, 'j> Committer<'a, 'j> {
                 return Ok(None);
             }
         }
-        let count = self.draft.pieces;
-        self.committed(&pieces[..count]);
+        let next = Draft::after(self.checkpoint.progress.clone());
+        let done = std::mem::replace(&mut self.draft, next);
+        let count = done.pieces;
+        self.announce(done, &pieces[..count]);
         Ok(Some(count))
     }
 
@@ -168,7 +154,7 @@ impl<'a, 'j> Committer<'a, 'j> {
     }
 
     /// Runs the piece's SQL, decides its skips, and counts it. False as in `attempt`.
-    fn settle(&mut self, piece: &mut Piece) -> Result<bool> {
+    pub fn settle(&mut self, piece: &mut Piece) -> Result<bool> {
         let policy = &self.shared.policy;
         let allowed = policy
             .skip_limit
@@ -248,7 +234,7 @@ impl<'a, 'j> Committer<'a, 'j> {
         Ok(())
     }
 
-    fn append(&mut self, piece: &Piece) -> Result {
+    pub fn append(&mut self, piece: &Piece) -> Result {
         let withdrawn = piece.withdrawn();
         self.draft.has_appended = true;
         for (lane, writer) in &mut self.writers {
@@ -261,7 +247,7 @@ impl<'a, 'j> Committer<'a, 'j> {
         Ok(())
     }
 
-    fn sync(&mut self) -> Result {
+    pub fn sync(&mut self) -> Result {
         let progress = &mut self.draft.progress;
         progress.writers = self
             .writers
@@ -282,25 +268,18 @@ impl<'a, 'j> Committer<'a, 'j> {
                 writer.resume(progress.writers.get(at))?;
             }
         }
-        self.draft = Draft {
-            progress,
-            ..Draft::default()
-        };
+        self.draft = Draft::after(progress);
         Ok(())
     }
 
-    fn committed(&mut self, pieces: &[Piece]) {
+    pub fn announce(&self, done: Draft, pieces: &[Piece]) {
         let Shared {
             job,
             policy,
             listeners,
             ..
         } = self.shared;
-        let next = Draft {
-            progress: self.checkpoint.progress.clone(),
-            ..Draft::default()
-        };
-        let (done, step) = (std::mem::replace(&mut self.draft, next), policy.name);
+        let step = policy.name;
         for error in done.skipped {
             job.report(&Event::Skipped {
                 step,

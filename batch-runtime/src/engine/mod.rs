@@ -1,6 +1,7 @@
 //! The chunk engine, and the traits through which it reads and writes. It knows no file format and
 //! no database driver.
 
+mod ahead;
 mod call;
 mod checkpoint;
 mod committer;
@@ -27,7 +28,7 @@ pub(crate) use checkpoint::{evict_owner, forget_instance, stored_counts, stored_
 pub use policy::Policy;
 pub use seen::Seen;
 pub(crate) use sink::SqlWriter;
-pub use sink::{Encode, Sink, Writer, Writers};
+pub use sink::{DetachedSync, Encode, Sink, Writer, Writers};
 pub use source::{Block, Decode, Feed, Reader, Saved, Source};
 pub(crate) use source::{restore, store};
 pub use staging::{Lane, Staged, Staging};

@@ -11,7 +11,7 @@ pub(super) const COMMIT_INTERVAL: Duration = Duration::from_millis(100);
 /// A block of this size, with its results, stays in a core's cache.
 pub(super) const BLOCK_BYTES: usize = 384 << 10;
 /// Where each block is a commit of its own, it must be worth the syncs.
-const COMMIT_BLOCK_BYTES: usize = 6 << 20;
+const COMMIT_BLOCK_BYTES: usize = 3 << 20;
 /// For a database's bulk loader.
 const LARGE_BLOCK_BYTES: usize = 3 * BLOCK_BYTES;
 const BLOCK_TIME: Duration = Duration::from_millis(5);

@@ -170,6 +170,10 @@ impl Gatherer<'_, '_, '_> {
             {
                 Some(Ok(next)) => return Ok(next),
                 Some(Err(RecvTimeoutError::Disconnected)) => break,
+                Some(Err(RecvTimeoutError::Timeout)) | None if self.held.is_empty() => {
+                    let is_pending = self.committer.advance_written()?;
+                    self.due = is_pending.then(|| Instant::now() + COMMIT_INTERVAL / 2);
+                }
                 Some(Err(RecvTimeoutError::Timeout)) | None => self.commit()?,
             }
         }

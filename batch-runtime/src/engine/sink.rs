@@ -53,6 +53,12 @@ pub trait Writer: Send {
         Ok(Saved::Null)
     }
 
+    /// May take the waiting out of the [`Writer::sync`] that follows: the returned function then
+    /// makes the records so far durable, on another thread, while more are appended.
+    fn detach_sync(&mut self) -> Option<DetachedSync> {
+        None
+    }
+
     /// Completes the output after the last append, durably, and returns what
     /// [`Writer::publish`] needs.
     fn finish(&mut self) -> Result<Saved> {
@@ -71,6 +77,9 @@ pub trait Writer: Send {
         false
     }
 }
+
+/// See [`Writer::detach_sync`].
+pub type DetachedSync = Box<dyn FnOnce() -> Result + Send>;
 
 /// Writes staged records within the step's transaction.
 pub(crate) trait SqlWriter: Send {

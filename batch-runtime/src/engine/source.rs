@@ -1,6 +1,5 @@
 //! What the engine asks of a source.
 
-use std::collections::VecDeque;
 use std::sync::Arc;
 
 use super::pace::Pace;
@@ -163,20 +162,18 @@ impl<'a, B: Block + Default> Feed<'a, B> {
 
 /// Blocks on their way through a step, to be used again once nothing else holds them.
 #[derive(Default)]
-pub(super) struct Lent<B>(VecDeque<Arc<B>>);
+pub(super) struct Lent<B>(Vec<Arc<B>>);
 
 impl<B: Default> Lent<B> {
     pub fn exchange(&mut self, sent: Arc<B>) -> B {
-        self.0.push_back(sent);
-        // Slow items leave several blocks free at once; one is enough.
-        let mut free = None;
-        while free.is_none() || self.0.len() > 64 {
-            let Some(oldest) = self.0.pop_front_if(|oldest| Arc::strong_count(oldest) == 1) else {
-                break;
-            };
-            free = Arc::into_inner(oldest);
-        }
-        free.unwrap_or_default()
+        self.0.push(sent);
+        // The newest is the likeliest to be in a cache still.
+        let free = self
+            .0
+            .iter()
+            .rposition(|block| Arc::strong_count(block) == 1);
+        free.and_then(|at| Arc::into_inner(self.0.remove(at)))
+            .unwrap_or_default()
     }
 }
 

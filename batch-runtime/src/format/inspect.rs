@@ -1,7 +1,8 @@
 //! Copying text while looking at it, 16 bytes at a time. Fields are short, so a call to `memcpy` and
 //! a loop over their bytes would cost more than the work itself.
 
-use wide::u8x16;
+use wide::bytemuck::cast;
+use wide::{u8x16, u32x4};
 
 /// Copies `text` to the start of `to`, and tells whether `suspects` marks any of its bytes.
 #[inline(always)]
@@ -11,23 +12,23 @@ pub(super) fn copy(text: &[u8], to: &mut [u8], suspects: impl Fn(u8x16) -> u8x16
     let marks = match length {
         0 => return false,
         1..4 => {
-            let [first, middle, last] =
-                [0, length / 2, length - 1].map(|at| piece::<1>(text, to, at)[0]);
-            suspects(wide::bytemuck::cast(wide::u32x4::splat(
-                u32::from_ne_bytes([first, middle, last, last]),
-            )))
+            let ([first], [middle], [last]) = (
+                piece(text, to, 0),
+                piece(text, to, length / 2),
+                piece(text, to, length - 1),
+            );
+            suspects(cast(u32x4::splat(u32::from_ne_bytes([
+                first, middle, last, last,
+            ]))))
         }
         4..16 => {
             let inner = length / 8 * 4;
-            let words = [
-                piece::<4>(text, to, 0),
-                piece::<4>(text, to, inner),
-                piece::<4>(text, to, length - 4 - inner),
-                piece::<4>(text, to, length - 4),
-            ];
-            suspects(wide::bytemuck::cast(wide::u32x4::from_array(
-                words.map(u32::from_ne_bytes),
-            )))
+            suspects(cast(u32x4::from_array([
+                u32::from_ne_bytes(piece(text, to, 0)),
+                u32::from_ne_bytes(piece(text, to, inner)),
+                u32::from_ne_bytes(piece(text, to, length - 4 - inner)),
+                u32::from_ne_bytes(piece(text, to, length - 4)),
+            ])))
         }
         _ => {
             let (mut marks, mut at) =
@@ -61,4 +62,13 @@ pub(super) fn grow(out: &mut Vec<u8>, length: usize) -> &mut [u8] {
         out.resize(start + length, b' ');
     }
     &mut out[start..]
+}
+
+/// Marks the control characters, and every byte that isn't ASCII.
+#[inline(always)]
+pub(super) fn unusual(bytes: u8x16) -> u8x16 {
+    bytes
+        .max(u8x16::splat(b' '))
+        .min(u8x16::splat(b'~'))
+        .simd_ne(bytes)
 }

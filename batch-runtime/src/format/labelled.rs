@@ -1,5 +1,8 @@
 use std::io::Write;
 
+use wide::u8x16;
+
+use super::inspect;
 use crate::error::Result;
 use crate::field::{Style, Value};
 use crate::file::{Format, LineEnd, Output, WriteAs};
@@ -76,17 +79,32 @@ impl RowWriter for Line<'_> {
 }
 
 /// Control characters are escaped, so that text can't break the line or command a terminal.
+#[inline]
 fn push_quoted(text: &str, out: &mut Vec<u8>) -> Result {
+    let start = out.len();
+    let suspects = |bytes: u8x16| {
+        inspect::unusual(bytes)
+            | bytes.simd_eq(u8x16::splat(b'"'))
+            | bytes.simd_eq(u8x16::splat(b'\\'))
+    };
+    out.push(b'"');
+    if inspect::copy(text.as_bytes(), inspect::grow(out, text.len()), suspects) {
+        out.truncate(start + 1);
+        push_escaped(text, out)?;
+    }
+    out.push(b'"');
+    Ok(())
+}
+
+fn push_escaped(text: &str, out: &mut Vec<u8>) -> Result {
     let is_special = |letter: char| {
         letter.is_control() || matches!(letter, '"' | '\\' | '\u{2028}' | '\u{2029}')
     };
-    out.push(b'"');
     let mut done = 0;
     for (at, special) in text.match_indices(is_special) {
         write!(out, "{}{}", &text[done..at], special.escape_default())?;
         done = at + special.len();
     }
     out.extend_from_slice(&text.as_bytes()[done..]);
-    out.push(b'"');
     Ok(())
 }

@@ -65,7 +65,7 @@ impl<'a, 'f, S: Splitter> Records<'a, 'f, S> {
             ))),
             // Only now, as the last group of a file that was cut short may lack details.
             None => {
-                self.close_item(&mut feed.block);
+                close_item(&mut feed.block, self.next);
                 Ok(())
             }
         }
@@ -101,7 +101,7 @@ impl<'a, 'f, S: Splitter> Records<'a, 'f, S> {
                 let depth = self.depth(&feed.block.rows, &found, first_cell)?;
                 if self.has_groups
                     && depth == 0
-                    && self.close_item(&mut feed.block)
+                    && close_item(&mut feed.block, self.next)
                     && feed.is_due(feed.block.bytes())
                 {
                     // This row is split again, as the first of the next block.
@@ -110,12 +110,13 @@ impl<'a, 'f, S: Splitter> Records<'a, 'f, S> {
                 }
                 self.add_row(&mut feed.block, found, first_cell, depth)?;
             }
-            self.next = self.next.after(end, lines);
+            let next = self.next.after(end, lines);
+            self.next = next;
             if self.has_groups && end - feed.block.end.at > self.limits.group_bytes {
                 return Err(too_large(self.limits, &feed.block));
             }
             if !self.has_groups
-                && self.close_item(&mut feed.block)
+                && close_item(&mut feed.block, next)
                 && feed.is_due(feed.block.bytes())
             {
                 self.send(feed)?;
@@ -223,18 +224,6 @@ impl<'a, 'f, S: Splitter> Records<'a, 'f, S> {
         Ok(())
     }
 
-    /// Makes an item of the rows that are in none yet, if there are any.
-    #[inline(always)]
-    fn close_item(&mut self, block: &mut FileBlock) -> bool {
-        let rows = &mut block.rows;
-        let has_rows = rows.open_row() < rows.rows.len();
-        if has_rows {
-            rows.item_ends.push(rows.rows.len() as u32);
-            block.end = self.next;
-        }
-        has_rows
-    }
-
     /// Sends the block, and starts the next with the text that its items don't cover.
     fn send(&mut self, feed: &mut Feed<'_, FileBlock>) -> Result {
         let block = &mut feed.block;
@@ -325,4 +314,16 @@ pub(super) fn too_long(limits: Limits) -> Error {
         "the record is longer than {} bytes; look for a quote left open, or raise `record_bytes` with `App::limits`",
         limits.record_bytes
     ))
+}
+
+/// Makes an item of the rows that are in none yet, if there are any.
+#[inline(always)]
+fn close_item(block: &mut FileBlock, end: Mark) -> bool {
+    let rows = &mut block.rows;
+    let has_rows = rows.open_row() < rows.rows.len();
+    if has_rows {
+        rows.item_ends.push(rows.rows.len() as u32);
+        block.end = end;
+    }
+    has_rows
 }

@@ -38,8 +38,6 @@ pub(super) struct TextFile<'a> {
     file: File,
     decoder: Decoder,
     raw: Vec<u8>,
-    /// The decoder touches all the room that it is given at each call, so it gets little.
-    piece: String,
     line_is_malformed: bool,
     decoded_bytes: u64,
     pub size: u64,
@@ -60,7 +58,6 @@ impl<'a> TextFile<'a> {
             file,
             decoder: encoding.new_decoder(),
             raw: Vec::with_capacity(READ_BYTES),
-            piece: String::with_capacity(8 << 10),
             line_is_malformed: false,
             decoded_bytes: 0,
             bytes_read: 0,
@@ -81,15 +78,23 @@ impl<'a> TextFile<'a> {
         self.read(wanted)
             .while_trying(format_args!("read {}", self.name))?;
         let (start, mut done) = (text.len(), 0);
+        // The decoder touches all the room that it is given at each call, and each invalid byte ends
+        // a call. So after the first it gets little room.
+        let mut small = None::<String>;
         loop {
-            self.piece.clear();
+            text.reserve(self.raw.len() - done + 16);
+            let (before, room) = (text.len(), small.as_mut().unwrap_or(text));
             let (result, used) = self.decoder.decode_to_string_without_replacement(
                 &self.raw[done..],
-                &mut self.piece,
+                room,
                 self.is_at_end,
             );
-            text.push_str(&self.piece);
-            self.line_is_malformed = self.line_is_malformed && !self.piece.contains(['\n', '\r']);
+            if let Some(small) = &mut small {
+                text.push_str(small);
+                small.clear();
+            }
+            self.line_is_malformed =
+                self.line_is_malformed && !text[before..].contains(['\n', '\r']);
             done += used;
             match result {
                 DecoderResult::InputEmpty => break,
@@ -103,6 +108,7 @@ impl<'a> TextFile<'a> {
                             .push_back((offset, first.copied().unwrap_or_default()));
                     }
                     text.push(char::REPLACEMENT_CHARACTER);
+                    small.get_or_insert_with(|| String::with_capacity(4096));
                 }
             }
         }

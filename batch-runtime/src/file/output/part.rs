@@ -10,10 +10,12 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::disk;
-use crate::engine::{Saved, Writers, restore, store};
+use crate::engine::{DetachedSync, Saved, Writers, restore, store};
 use crate::error::{Context, Error, Result};
 
 const VERSION: u64 = 1;
+/// The disk is handed this much at a time between commits, so that a sync has little to wait for.
+const WRITE_BACK_BYTES: u64 = 2 << 20;
 const MOST_LINKS: usize = 40;
 
 #[derive(Serialize, Deserialize)]
@@ -51,7 +53,7 @@ pub(super) struct Part {
     earlier_owners_are_dead: bool,
     is_private: bool,
     file: Option<File>,
-    is_synced: bool,
+    synced_length: Option<u64>,
 }
 
 impl Part {
@@ -90,7 +92,7 @@ impl Part {
             earlier_owners_are_dead: run.is_exclusive(),
             is_private: is_spool || existing.is_some(),
             file: None,
-            is_synced: false,
+            synced_length: None,
             destination,
         })
     }
@@ -115,7 +117,8 @@ impl Part {
                 .filter(|part| Some(*part) != kept.as_ref())
                 .try_for_each(|part| disk::remove(part))?;
         }
-        (self.length, self.is_synced) = (committed.map_or(0, |committed| committed.length), false);
+        self.length = committed.map_or(0, |committed| committed.length);
+        self.synced_length = None;
         let length = self.length;
         self.with_file("cut back", |file| {
             file.set_len(length)
@@ -188,15 +191,19 @@ impl Part {
     }
 
     pub fn append(&mut self, bytes: &[u8]) -> Result {
+        let before = self.length / WRITE_BACK_BYTES * WRITE_BACK_BYTES;
         self.length += bytes.len() as u64;
-        self.is_synced = false;
-        self.with_file("write", |file| file.write_all(bytes))
+        let filled = before..self.length / WRITE_BACK_BYTES * WRITE_BACK_BYTES;
+        self.with_file("write", |file| {
+            file.write_all(bytes)
+                .map(|()| disk::start_writing_back(file, filled))
+        })
     }
 
     pub fn sync(&mut self) -> Result<Saved> {
-        if !self.is_synced {
+        if self.synced_length != Some(self.length) {
             self.with_file("sync", |file| file.sync_data())?;
-            self.is_synced = true;
+            self.synced_length = Some(self.length);
         }
         store(
             &Committed {
@@ -205,6 +212,17 @@ impl Part {
             },
             VERSION,
         )
+    }
+
+    /// A thread is worth it only for a long sync.
+    pub fn detach_sync(&mut self) -> Option<DetachedSync> {
+        let is_long = self.length - self.synced_length.unwrap_or(0) >= WRITE_BACK_BYTES;
+        let (file, shown) = (
+            self.file.as_ref().filter(|_| is_long)?.try_clone().ok()?,
+            self.shown.clone(),
+        );
+        self.synced_length = Some(self.length);
+        Some(Box::new(move || file.sync_data().on_path("sync", &shown)))
     }
 
     pub fn with_file<T>(

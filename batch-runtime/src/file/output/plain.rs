@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use super::part::Part;
 use super::publish::{Finished, publish, seal};
-use crate::engine::{Saved, Staged, Writer};
+use crate::engine::{DetachedSync, Saved, Staged, Writer};
 use crate::error::Result;
 
 /// One file that holds nothing but records, so its part file becomes the result.
@@ -27,6 +27,10 @@ impl Writer for PlainFile {
 
     fn sync(&mut self) -> Result<Saved> {
         self.part.sync()
+    }
+
+    fn detach_sync(&mut self) -> Option<DetachedSync> {
+        self.part.detach_sync()
     }
 
     fn finish(&mut self) -> Result<Saved> {

@@ -11,7 +11,7 @@ use std::path::PathBuf;
 use super::part::Part;
 use super::publish::publish;
 use super::spread::{Framing, Spread};
-use crate::engine::{Saved, Staged, Writer};
+use crate::engine::{DetachedSync, Saved, Staged, Writer};
 use crate::error::{Context, Result};
 
 pub(super) struct Report {
@@ -54,6 +54,10 @@ impl Writer for Report {
 
     fn sync(&mut self) -> Result<Saved> {
         self.part.sync()
+    }
+
+    fn detach_sync(&mut self) -> Option<DetachedSync> {
+        self.part.detach_sync()
     }
 
     fn finish(&mut self) -> Result<Saved> {

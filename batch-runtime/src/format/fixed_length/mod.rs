@@ -1,5 +1,6 @@
 //! Records whose fields stand at fixed positions of a line.
 
+mod slot;
 mod split;
 mod write;
 

@@ -1,12 +1,9 @@
 //! From a line to its fields.
 
-use std::ops::Range;
-
-use wide::u8x16;
-
+use super::slot::Slot;
 use crate::error::{Error, Result, excerpt};
 use crate::file::input::{Found, Reading, Split, Splitter, line_at};
-use crate::record::{Align, Cell, CellKind, FieldSpec, Rows};
+use crate::record::{Align, Cell, FieldSpec, Rows};
 
 pub struct FixedSplitter {
     reading: Reading,
@@ -17,7 +14,7 @@ pub struct FixedSplitter {
 
 /// What one kind of line holds: one layout, or all those of a joined row.
 struct Ranges {
-    fields: Vec<&'static FieldSpec>,
+    fields: Vec<Slot>,
     length: usize,
     counts_bytes: bool,
 }
@@ -43,7 +40,11 @@ impl FixedSplitter {
             })
             .map(|lines| {
                 Ok(Ranges {
-                    fields: lines.iter().flat_map(|line| line.layout.fields).collect(),
+                    fields: lines
+                        .iter()
+                        .flat_map(|line| line.layout.fields)
+                        .map(Slot::of)
+                        .collect(),
                     length: lines
                         .iter()
                         .map(|line| line.layout.positions.length)
@@ -62,7 +63,16 @@ impl FixedSplitter {
     #[inline(always)]
     fn cut(&mut self, layout: usize, line: Line<'_>, cells: &mut Vec<Cell>) -> Result {
         let (ranges, text, strict) = (&self.layouts[layout], line.text, self.reading.strict);
-        if ranges.counts_bytes || text.is_ascii() {
+        let is_ascii = text.is_ascii();
+        if is_ascii && text.len() == ranges.length {
+            cells.extend(
+                ranges.fields.iter().map(|field| {
+                    field.cell(line.block, line.start + field.spec.range.0, field.width)
+                }),
+            );
+            return Ok(());
+        }
+        if is_ascii || ranges.counts_bytes {
             return ranges.cut(line, text.len(), |position| position, strict, cells);
         }
         self.offsets.clear();
@@ -104,7 +114,7 @@ impl Ranges {
                 return Err(self.wrong_length(text, length));
             }
         }
-        for spec in &self.fields {
+        for field @ Slot { spec, .. } in &self.fields {
             let (from, to) = spec.range;
             let span = offset(from.min(length))..offset(to.min(length));
             let Some(value) = text.get(span.clone()) else {
@@ -116,11 +126,7 @@ impl Ranges {
             {
                 return Err(self.cut_short(spec, value, length));
             }
-            let kept = unpadded(&block[start + span.start..], value.len(), spec);
-            cells.push(Cell::new(
-                start + span.start + kept.start..start + span.start + kept.end,
-                CellKind::Bare,
-            ));
+            cells.push(field.cell(block, start + span.start, value.len()));
         }
         Ok(())
     }
@@ -153,40 +159,6 @@ impl Ranges {
             "{value} may be incomplete: the line ends at {length}, and the field at {end}"
         ))
         .in_field(spec.name)
-    }
-}
-
-/// The value that starts `onward`, without its padding. Zeros before a number are digits, so that `0000` is 0.
-#[inline(always)]
-fn unpadded(onward: &[u8], length: usize, spec: &FieldSpec) -> Range<usize> {
-    if !spec.trim && spec.kind.is_text() || spec.pad == b'0' && !spec.kind.is_text() {
-        return 0..length;
-    }
-    let (first, end) = match onward.first_chunk::<32>() {
-        // Looking at all its bytes at once avoids a loop whose end can't be predicted.
-        Some(window) if length <= 32 => {
-            let pads = |half: usize| {
-                u8x16::from_array(window.as_chunks().0[half])
-                    .simd_eq(u8x16::splat(spec.pad))
-                    .to_bitmask()
-            };
-            let filled = u64::from(!(pads(0) | pads(1) << 16)) & ((1 << length) - 1);
-            (
-                (filled | 1 << length).trailing_zeros() as usize,
-                64 - filled.leading_zeros() as usize,
-            )
-        }
-        _ => {
-            let (value, is_filled) = (&onward[..length], |&byte: &u8| byte != spec.pad);
-            (
-                value.iter().position(is_filled).unwrap_or(length),
-                value.iter().rposition(is_filled).map_or(0, |last| last + 1),
-            )
-        }
-    };
-    match spec.side() {
-        Align::Left => 0..end,
-        Align::Right => first..length,
     }
 }
 

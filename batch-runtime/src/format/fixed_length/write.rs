@@ -85,11 +85,7 @@ impl RowWriter for Line<'_> {
             } else {
                 field + width - text.len()
             };
-            let is_unusual = |bytes: u8x16| {
-                bytes.min(u8x16::splat(b'\r')).simd_eq(bytes)
-                    | bytes.max(u8x16::splat(0x80)).simd_eq(bytes)
-            };
-            if !inspect::copy(text.as_bytes(), &mut self.out[at..], is_unusual) {
+            if !inspect::copy(text.as_bytes(), &mut self.out[at..], inspect::unusual) {
                 return Ok(());
             }
             self.out[at..at + text.len()].fill(b' ');
