@@ -17,6 +17,7 @@ pub mod script;
 pub mod sql;
 pub mod testing;
 
+mod buffer;
 mod cli;
 mod counts;
 mod disk;

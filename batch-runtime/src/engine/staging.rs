@@ -5,6 +5,7 @@ use std::any::Any;
 use std::borrow::Cow;
 use std::ops::Range;
 
+use crate::buffer::reclaim;
 use crate::error::{Error, Result};
 
 /// The part of the staging area that belongs to one writer.
@@ -67,9 +68,9 @@ impl Staging {
     pub(super) fn reset(&mut self, lanes: usize) {
         self.lanes.resize_with(lanes, Buffer::default);
         for buffer in &mut self.lanes {
-            buffer.bytes.clear();
+            reclaim(&mut buffer.bytes, 0);
             buffer.values.clear();
-            buffer.marks.clear();
+            reclaim(&mut buffer.marks, Mark { item: 0, end: 0 });
         }
         self.bytes = 0;
     }

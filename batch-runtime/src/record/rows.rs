@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::{Cursor, FromRows};
+use crate::buffer::reclaim;
 use crate::error::Result;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -55,7 +56,7 @@ impl Cell {
     }
 }
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct RowEntry {
     /// Which of the shape's layouts it has, or `FAULT`.
     pub line: u32,
@@ -91,9 +92,9 @@ impl Rows {
     pub fn clear(&mut self) {
         self.text.clear();
         self.unescaped.clear();
-        self.cells.clear();
-        self.rows.clear();
-        self.item_ends.clear();
+        reclaim(&mut self.cells, Cell::EMPTY);
+        reclaim(&mut self.rows, RowEntry::default());
+        reclaim(&mut self.item_ends, 0);
         self.faults.clear();
     }
 
