@@ -130,7 +130,7 @@ def memory(scale: Scale) -> Tables:
     tasks: list[tuple[int, Callable[[int], Work]]] = [
         (scale(MILLION), lambda rows: work.convert(rows, inputs.delimited)),
         (scale(MILLION // 5), lambda rows: work.load(Postgres, rows)),
-        (scale(MILLION // 5), lambda rows: work.export(Postgres, rows)),
+        (scale(MILLION // 2), lambda rows: work.export(Postgres, rows)),
     ]
     for rows, task in tasks:
         small, large = (us(task(n), label=f"{n:,} rows") for n in (rows, 10 * rows))

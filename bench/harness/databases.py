@@ -1,5 +1,6 @@
 """Scratch databases, reached through each server's own client."""
 
+import shutil
 import socket
 from abc import ABC, abstractmethod
 from contextlib import ExitStack
@@ -71,7 +72,7 @@ class Sqlite(Database):
 
     def recreate(self) -> None:
         for file in SCRATCH.glob(f"{self.file.name}*"):
-            file.unlink()
+            shutil.rmtree(file) if file.is_dir() else file.unlink()
         self.file.touch()
 
     def load(self, table: str, file: Path) -> None:

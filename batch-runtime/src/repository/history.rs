@@ -144,26 +144,29 @@ impl Repository {
             } => ("and job = :job", vec![("job", job.into())], limit),
             Filter::Newest { job: None, limit } => ("", Vec::new(), limit),
         };
-        let chosen =
-            format!("from batch_run where purged = 0 {condition} order by id desc limit {limit}");
         let runs = format!(
             "select id, job, instance, status, params, started_at, ended_at, error, rejects,
-                 fingerprint, options, {{now}} - lease_ends_at {chosen}"
+                 fingerprint, options, {{now}} - lease_ends_at
+             from batch_run where purged = 0 {condition} order by id desc limit {limit}"
         );
         let runs = self
             .rows(&runs, &values)?
             .into_iter()
             .map(|row| self.run_record(row));
         let mut runs: Vec<_> = runs.collect::<Result<_>>()?;
-        let steps = format!(
-            "select run_id, name, status, read_count, written_count, filtered_count, skipped_count,
-                 ended_at - started_at, files, data_source
-             from batch_step join (select id {chosen}) chosen on chosen.id = run_id order by run_id, ordinal"
-        );
-        for mut row in self.rows(&steps, &values)? {
-            let id: i64 = row.next()?;
-            if let Ok(at) = runs.binary_search_by(|run| id.cmp(&run.id)) {
-                runs[at].steps.push(step_record(row)?);
+        for some in runs.chunks_mut(500) {
+            let ids: Vec<_> = some.iter().map(|run| run.id.to_string()).collect();
+            let steps = format!(
+                "select run_id, name, status, read_count, written_count, filtered_count, skipped_count,
+                     ended_at - started_at, files, data_source
+                 from batch_step where run_id in ({}) order by run_id, ordinal",
+                ids.join(", ")
+            );
+            for mut row in self.rows(&steps, &[])? {
+                let id: i64 = row.next()?;
+                if let Ok(at) = some.binary_search_by(|run| id.cmp(&run.id)) {
+                    some[at].steps.push(step_record(row)?);
+                }
             }
         }
         Ok(runs)

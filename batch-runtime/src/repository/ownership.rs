@@ -181,7 +181,8 @@ impl Repository {
         let mut rows = self.rows(
             "select id, attempt, generation, instance, starts, status, owner, instance_started_at,
                  lease_ends_at, {now},
-                 (select max(id) from batch_run where fingerprint = :fingerprint and status = 'COMPLETED')
+                 (select id from batch_run where fingerprint = :fingerprint and status = 'COMPLETED'
+                  order by attempt desc limit 1)
              from batch_run where fingerprint = :fingerprint order by attempt desc limit 1",
             &[("fingerprint", fingerprint.into())],
         )?;

@@ -1,3 +1,4 @@
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::listing::{Listed, Position};
@@ -17,6 +18,8 @@ pub struct FileBlock {
     pub(super) before: Consumed,
     /// The end of the last item.
     pub(super) end: Mark,
+    /// The stretches of text that hold only comments and empty rows.
+    passed_over: Vec<Range<usize>>,
     /// Which item is the file's trailer.
     pub(super) trailer: Option<usize>,
     pub(super) progress: f64,
@@ -44,6 +47,13 @@ impl FileBlock {
         }
     }
 
+    pub(super) fn pass_over(&mut self, text: Range<usize>) {
+        match self.passed_over.last_mut() {
+            Some(last) if last.end == text.start => last.end = text.end,
+            _ => self.passed_over.push(text),
+        }
+    }
+
     pub(super) fn line_of(&self, mark: Mark) -> u64 {
         self.rows.first_line.unwrap_or(1) + mark.lines_before as u64
     }
@@ -62,6 +72,7 @@ impl Block for FileBlock {
 
     fn clear(&mut self) {
         self.rows.clear();
+        self.passed_over.clear();
         (self.end, self.trailer) = (Mark::default(), None);
     }
 
@@ -90,7 +101,10 @@ impl Block for FileBlock {
     }
 
     fn raw(&self, index: usize) -> String {
-        let text = &self.rows.text[self.start_of(index).at..self.start_of(index + 1).at];
+        let next = self.start_of(index + 1).at;
+        let gap = self.passed_over.binary_search_by_key(&next, |gap| gap.end);
+        let end = gap.map_or(next, |gap| self.passed_over[gap].start);
+        let text = &self.rows.text[self.start_of(index).at..end];
         text.trim_end_matches(['\n', '\r']).into()
     }
 

@@ -97,7 +97,9 @@ impl<'a, 'f, S: Splitter> Records<'a, 'f, S> {
             {
                 found = self.blame_encoding(&feed.block, found, first_cell, end);
             }
-            if !matches!(found, Found::Blank) {
+            if matches!(found, Found::Blank) {
+                feed.block.pass_over(self.next.at..end);
+            } else {
                 let depth = self.depth(&feed.block.rows, &found, first_cell)?;
                 if self.has_groups
                     && depth == 0

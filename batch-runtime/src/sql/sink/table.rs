@@ -61,7 +61,11 @@ pub(super) fn prepare(
         ),
         Dialect::Postgres => {
             let arrays = ColumnArrays::new(&target, &columns, &clause.sql);
-            (Form::Elements, Method::Arrays(arrays))
+            // Only a table without triggers or rules can't tell an insert from an upsert.
+            let insert = table
+                .takes_copy
+                .then(|| ColumnArrays::new(&target, &columns, ""));
+            (Form::Elements, Method::Arrays { arrays, insert })
         }
         Dialect::MySql => {
             let lists = ValueLists {

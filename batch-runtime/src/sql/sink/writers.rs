@@ -16,7 +16,12 @@ pub(super) struct StatementWriter {
 
 pub(super) enum Method {
     Copy(String),
-    Arrays(ColumnArrays),
+    Arrays {
+        arrays: ColumnArrays,
+        /// An upsert's rows are often all new, and a plain insert takes about half the time. It is
+        /// tried until it first fails.
+        insert: Option<ColumnArrays>,
+    },
     Prepared(PreparedRows),
     Values(ValueLists),
     Each(EachRecord),
@@ -24,9 +29,22 @@ pub(super) enum Method {
 
 impl SqlWriter for StatementWriter {
     fn write(&mut self, connection: &mut Connection, records: Staged<'_>) -> Result {
-        match &self.method {
+        match &mut self.method {
             Method::Copy(sql) => connection.copy_in(sql, &mut records.runs()),
-            Method::Arrays(method) => method.write(connection, records),
+            Method::Arrays { arrays, insert } => {
+                if let Some(plain) = insert {
+                    connection.script("savepoint batch_insert")?;
+                    match plain.write(connection, records) {
+                        Ok(()) => return connection.script("release savepoint batch_insert"),
+                        Err(error) if error.kind() != ErrorKind::Write => return Err(error),
+                        Err(_) => *insert = None,
+                    }
+                    connection.script(
+                        "rollback to savepoint batch_insert; release savepoint batch_insert",
+                    )?;
+                }
+                arrays.write(connection, records)
+            }
             Method::Prepared(method) => method.write(connection, records),
             Method::Values(method) => method.write(connection, records),
             Method::Each(method) => method.write(connection, records),
