@@ -64,7 +64,7 @@ fn make_sheets(mut attendance: Attendance<'_>) -> Vec<Sheet<'_>> {
     let mut months = BTreeMap::<(i16, i8), Days>::new();
     for Punch { date } in attendance.punches {
         let days = months.entry((date.year(), date.month())).or_default();
-        let time = format!("{:02}:{:02}", date.hour(), date.minute());
+        let time = date.strftime("%H:%M").to_string();
         days.entry(date.date()).or_default().push(time);
     }
     let sheet = |((year, month), days)| PointSheet {

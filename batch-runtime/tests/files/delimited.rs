@@ -174,3 +174,14 @@ fn impossible_separators_are_refused() {
         read::<Part, _>(OAK_AND_ELM, |file| file.delimited().separator(separator)).fails(&[reason]);
     }
 }
+
+#[test]
+fn a_reject_holds_its_record_without_the_comments_after_it() {
+    let sandbox = sandbox_with(&[("in", b"0,Fir,1\n1,Oak,x\n# note\n , ,\n2,Elm,20\n")]);
+    collect::<Part, _>(&sandbox, 10, || {
+        from_file(sandbox.path("in")).delimited().comments("#")
+    });
+    let reject: serde_json::Value =
+        serde_json::from_str(&sandbox.read("rejects.jsonl").unwrap()).unwrap();
+    assert_eq!(reject["raw"], "1,Oak,x");
+}

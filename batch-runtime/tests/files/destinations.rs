@@ -110,3 +110,62 @@ mod unix {
         write_to(&sandbox, "out").fails(&["can't write out", "loop"]);
     }
 }
+
+#[test]
+fn an_old_file_of_the_same_length_never_passes_for_a_lost_part() {
+    let (records, mut refusals) = (oak_and_elm(), 0);
+    for point in 0.. {
+        let sandbox = sandbox_with(&[("out", OAK_AND_ELM.to_uppercase().as_bytes())]);
+        let launch = writing(&sandbox, &records, "out", Output::delimited);
+        if launch.run_and_crash(point).crashed.is_none() {
+            break;
+        }
+        for name in sandbox
+            .contents()
+            .unwrap()
+            .files
+            .keys()
+            .filter(|name| *name != Path::new("out"))
+        {
+            std::fs::remove_file(sandbox.path(name)).unwrap();
+        }
+        match launch.run().error {
+            None => assert_eq!(sandbox.read("out").unwrap(), OAK_AND_ELM, "{point}"),
+            Some(error) => {
+                refusals += usize::from(error.reason().contains("missing or has changed"))
+            }
+        }
+    }
+    assert!(refusals > 0);
+}
+
+#[step(chunk = 7, skip_limit = 100)]
+fn long_line(number: usize, failing: Option<usize>) -> Result<String> {
+    // Slow enough for several commits, each large enough to be synced beside the writing.
+    std::thread::sleep(std::time::Duration::from_micros(500));
+    match number {
+        _ if failing == Some(number) => Err(Error::fatal("planned")),
+        _ if number.is_multiple_of(50) => Err(Error::new("skipped")),
+        _ => Ok(format!("{number:04}").repeat(8000)),
+    }
+}
+
+#[test]
+fn output_that_is_synced_beside_the_writing_resumes_exactly() {
+    let sandbox = sandbox_with(&[]);
+    let run = |failing| {
+        let sink = || to_file(sandbox.path("out")).text();
+        sandbox
+            .steps(|job| long_line::run(job, iter(0..1000), sink(), failing))
+            .skip_limit(100)
+            .run()
+    };
+    assert_eq!(run(Some(703)).counts().read, 700);
+    assert_eq!(run(None).completed().unwrap().counts().skipped, 20);
+    let kept = (0..1000).filter(|number| number % 50 > 0);
+    let expected: String = kept
+        .map(|number| format!("{number:04}").repeat(8000) + "\n")
+        .collect();
+    assert!(sandbox.read("out").unwrap() == expected);
+    assert_eq!(sandbox.read("rejects.jsonl").unwrap().lines().count(), 20);
+}

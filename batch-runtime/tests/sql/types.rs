@@ -9,6 +9,7 @@ use crate::support::{Db, assert_mentions, skips, source, succeeds};
 on_each_database!(crate::support::open =>
     every_type_comes_back_from_every_sink,
     awkward_text_is_stored_as_it_is,
+    dollar_signs_end_no_quote,
     the_databases_own_types_pass_as_text,
     a_value_that_is_not_text_is_one_bad_record,
 );
@@ -140,18 +141,31 @@ fn awkward_text_is_stored_as_it_is(db: &Db) {
         "1e3",
         ":id",
         "?",
-        "$1",
         "'); drop table sample; --",
         "\u{1a}\u{8}\u{b}\u{c}",
         "\\x41",
         db.pick("a\0b", "", "a\0b"),
     ];
+    assert_texts_round_trip(db, &texts);
+}
+
+fn dollar_signs_end_no_quote(db: &Db) {
+    assert_texts_round_trip(db, &["$1", "$$); drop table sample; --", "$", "'\\\""]);
+}
+
+fn assert_texts_round_trip(db: &Db, texts: &[&str]) {
     let sample = |(id, text): (i64, &str)| Sample {
         id,
         words: Some(text.into()),
         ..Sample::default()
     };
-    assert_round_trips(db, &(0..).zip(texts).map(sample).collect::<Vec<_>>());
+    assert_round_trips(
+        db,
+        &(0..)
+            .zip(texts.iter().copied())
+            .map(sample)
+            .collect::<Vec<_>>(),
+    );
 }
 
 #[table("Order")]

@@ -1,7 +1,7 @@
 //! From a report's spooled records to its files, with one file open at a time.
 
 use std::fs::{DirBuilder, File, OpenOptions};
-use std::io::Write;
+use std::io::{Seek, Write};
 use std::path::PathBuf;
 
 use hashbrown::HashMap;
@@ -209,7 +209,13 @@ impl<'a> Spread<'a> {
             let file = OpenOptions::new()
                 .append(true)
                 .open(self.folder.join(&target.name));
-            file.and_then(|mut file| file.write_all(&bytes))
+            let append = |mut file: File| {
+                file.write_all(&bytes)?;
+                let end = file.stream_position()?;
+                disk::start_writing_back(&file, end - bytes.len() as u64..end);
+                Ok(())
+            };
+            file.and_then(append)
                 .on_path("write", &self.part.shown.with_file_name(&target.name))?;
         }
         Ok(())

@@ -96,7 +96,13 @@ impl ColumnArrays {
             sql.extend_from_slice(if at == 0 { self.head.as_bytes() } else { b", " });
             sql.extend_from_slice(b"unnest(");
             array.push(b'}');
-            Dialect::Postgres.literal(&str::from_utf8(array)?.into(), sql)?;
+            // Dollar quotes spare both sides a second round of escapes; only a `$` could end them.
+            match memchr::memchr(b'$', array) {
+                None => [b"$$", &array[..], b"$$"]
+                    .iter()
+                    .for_each(|part| sql.extend_from_slice(part)),
+                Some(_) => Dialect::Postgres.literal(&str::from_utf8(array)?.into(), sql)?,
+            }
             sql.extend_from_slice(b"::text[])");
             array.clear();
         }
