@@ -4,7 +4,7 @@ COPY . .
 RUN cargo build --release --locked -p jobs
 
 FROM debian:bookworm-slim
-# Certificates for TLS to a database, and time zones for schedules.
+# Certificates for TLS to a database, and time zones for dated headers.
 RUN apt-get update \
     && apt-get install -y --no-install-recommends ca-certificates tzdata \
     && rm -rf /var/lib/apt/lists/* \
