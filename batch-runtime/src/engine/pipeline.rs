@@ -153,6 +153,10 @@ impl Gatherer<'_, '_, '_> {
                     let mut done = 0;
                     while done < items {
                         let piece = self.receive(&pieces)?;
+                        // A slow sink may have a whole queue of results still before it.
+                        if let Err(stopped) = self.committer.shared.job.check_stop() {
+                            return self.commit().and(Err(stopped));
+                        }
                         done = piece.items.end;
                         self.take(piece)?;
                     }
