@@ -44,14 +44,12 @@ pub(super) fn history(runs: &[RunRecord]) -> String {
         "RUN", "JOB", "STATUS", "STARTED", "TOOK", "READ", "WRITTEN", "FILTERED", "SKIPPED",
     ];
     let rows = runs.iter().map(|run| {
-        let mut counts = Counts::default();
-        run.steps.iter().for_each(|step| counts += step.counts);
         let Counts {
             read,
             written,
             filtered,
             skipped,
-        } = counts;
+        } = run.counts();
         let [read, written, filtered, skipped] =
             [read, written, filtered, skipped].map(|count| count.to_string());
         [

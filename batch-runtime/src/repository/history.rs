@@ -102,6 +102,15 @@ pub struct RunRecord {
     pub(crate) options: serde_json::Value,
 }
 
+impl RunRecord {
+    /// The counts of all its steps together.
+    pub(crate) fn counts(&self) -> Counts {
+        let mut counts = Counts::default();
+        self.steps.iter().for_each(|step| counts += step.counts);
+        counts
+    }
+}
+
 /// One step of a launch.
 #[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]

@@ -55,12 +55,10 @@ impl Outcome {
 
     /// The counts of all its steps together, over the whole instance.
     pub fn counts(&self) -> Counts {
-        let mut counts = Counts::default();
         self.record
-            .iter()
-            .flat_map(|record| &record.steps)
-            .for_each(|step| counts += step.counts);
-        counts
+            .as_ref()
+            .map(RunRecord::counts)
+            .unwrap_or_default()
     }
 }
 
